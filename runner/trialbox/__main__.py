@@ -1,0 +1,3 @@
+from trialbox.cli.main import main
+
+main()

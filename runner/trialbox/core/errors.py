@@ -1,0 +1,49 @@
+"""The two ways in which trialbox fails: bad input before a run, and a fault during one."""
+
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from typing import Literal, TypeVar
+
+Owner = Literal["task", "sandbox", "provider", "grader", "runner"]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class InputError(Exception):
+    """Something the user must change. The message names the cause and the fix; the exit status is 2."""
+
+
+class FaultError(Exception):
+    """A trial went wrong through no doing of the agent, so it has no score."""
+
+    def __init__(self, owner: Owner, message: str) -> None:
+        super().__init__(message)
+        self.owner: Owner = owner
+
+
+class OutOfMemoryError(FaultError):
+    """The whole sandbox died of its memory limit. If untrusted code was running, that is its doing and no fault."""
+
+    def __init__(self) -> None:
+        super().__init__("sandbox", "the sandbox ran out of memory")
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, or else all of them."""
+    known = sorted(choices)
+    if near := get_close_matches(word, known, n=1):
+        return f"Did you mean {near[0]!r}?"
+    return f"Choose from: {', '.join(known[:30])}{', ...' if len(known) > 30 else '.'}"
+
+
+def check_each(check: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Map over the items, reporting every bad one at once."""
+    results, problems = [], []
+    for item in items:
+        try:
+            results.append(check(item))
+        except InputError as error:
+            problems.append(str(error))
+    if problems:
+        raise InputError("\n".join(dict.fromkeys(problems)))
+    return results

@@ -1,0 +1,100 @@
+"""What a run records."""
+
+from typing import Literal
+
+from trialbox.core.errors import Owner
+from trialbox.core.frozen import Frozen
+from trialbox.core.grading import Grade
+from trialbox.core.limits import Limits
+from trialbox.core.model import Route
+from trialbox.core.sandbox import Isolation
+
+FORMAT_VERSION = 1
+Stop = Literal["finished", "crashed", "time_limit", "step_limit", "memory_limit", "fault"]
+
+
+class Usage(Frozen):
+    calls: int = 0
+    input_tokens: int = 0
+    cached_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = None
+
+    def __add__(self, other: "Usage") -> "Usage":
+        costs = [usage.cost_usd for usage in (self, other) if usage.calls]
+        return Usage(
+            calls=self.calls + other.calls,
+            input_tokens=self.input_tokens + other.input_tokens,
+            cached_tokens=self.cached_tokens + other.cached_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+            cost_usd=None if not costs or None in costs else sum(filter(None, costs)),
+        )
+
+
+class Fault(Frozen):
+    owner: Owner
+    message: str
+
+
+class TestCount(Frozen):
+    passed: int
+    total: int
+
+
+class Slot(Frozen):
+    """One trial's place in the plan."""
+
+    task: str
+    agent: str
+    model: str | None
+    repeat: int
+    order: int
+
+
+class TrialResult(Slot):
+    """A line of run.jsonl."""
+
+    passed: bool | None = None
+    score: float | None = None
+    tests: TestCount | None = None
+    stop: Stop = "fault"
+    fault: Fault | None = None
+    exit_code: int | None = None
+    seconds: float | None = None
+    usage: Usage = Usage()
+    flags: tuple[str, ...] = ()
+    scripted: bool = False
+    grades: tuple[Grade, ...] = ()
+    folder: str = ""
+
+
+class TaskRecord(Frozen):
+    digest: str
+    environment: str
+    limits: Limits
+
+
+class AgentRecord(Frozen):
+    version: str
+    digest: str
+    images: tuple[str, ...]
+
+
+class RunMeta(Frozen):
+    """run_meta.json."""
+
+    format_version: int = FORMAT_VERSION
+    started: str
+    seed: int
+    repeats: int
+    jobs: int
+    trials: int
+    scripted: bool
+    versions: dict[str, str]
+    git_hash: str | None
+    config_hash: str
+    isolation: Isolation
+    entrants: tuple[tuple[str, str | None], ...]
+    agents: dict[str, AgentRecord]
+    models: dict[str, Route]
+    tasks: dict[str, TaskRecord]

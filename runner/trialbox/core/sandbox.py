@@ -1,0 +1,95 @@
+"""What every backend provides."""
+
+import socket
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from trialbox.core.agent import Agent
+from trialbox.core.frozen import Frozen
+from trialbox.core.layout import WORKSPACE
+from trialbox.core.limits import Limits
+from trialbox.core.task import Task
+from trialbox.core.tree import Tree
+
+Sink = Callable[[bytes], None]
+Dial = Callable[[], socket.socket]
+Say = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Command:
+    argv: Sequence[str]
+    env: Mapping[str, str] = field(default_factory=dict)
+    """Laid over the environment's own variables. Nothing is inherited from the host."""
+    cwd: str = WORKSPACE
+    stdout: Sink = lambda _: None
+    stderr: Sink = lambda _: None
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    tree: Tree
+    left_out: Sequence[str]
+    """What could not be taken, each with the reason."""
+
+
+class Process(Protocol):
+    def write(self, data: bytes) -> None: ...
+
+    def close_stdin(self) -> None: ...
+
+    def wait(self, timeout: float | None = None) -> int:
+        """The exit code, or 128 + N after signal N. Raises TimeoutError if it runs on, a fault if the sandbox dies."""
+
+
+class Sandbox(Protocol):
+    def spawn(self, command: Command) -> Process: ...
+
+    def put(self, folder: str, tree: Tree) -> None:
+        """Write a tree into a folder that holds none of its files yet."""
+
+    def get(self, folder: str, known: Tree) -> Snapshot:
+        """Read a folder, once its processes are dead. Content that equals the known tree's is not sent again."""
+
+    def kill(self) -> None:
+        """Return when every process in the sandbox is dead. Its files stay."""
+
+
+class Root(Frozen):
+    """A prepared file system. Only the backend that made it knows what the names stand for."""
+
+    digest: str
+    base: str
+    mounts: dict[str, str]
+    env: dict[str, str]
+
+
+@dataclass(frozen=True)
+class SandboxSpec:
+    root: Root
+    limits: Limits = field(default_factory=Limits)
+    dial: Dial | None = None
+    """Answers each connection to the gateway's port on the sandbox's loopback."""
+
+
+class Isolation(Frozen):
+    backend: str
+    version: str
+    machine: str
+    enforced: tuple[str, ...]
+    not_enforced: tuple[str, ...]
+
+
+class Backend(Protocol):
+    def probe(self) -> Isolation:
+        """Raise an InputError with the fix if this machine cannot run the backend."""
+
+    def prepare(self, task: Task | None, agent: Agent | None, say: Say) -> Root:
+        """Build what is missing for a task's environment (else the default one), with or without an agent."""
+
+    def open(self, spec: SandboxSpec) -> AbstractContextManager[Sandbox]: ...
+
+    def close(self) -> None:
+        """End every open sandbox, refuse new ones, and return when nothing is left."""

@@ -1,0 +1,40 @@
+"""A task, whatever format it came from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from trialbox.core.environment import Environment
+from trialbox.core.frozen import Frozen
+from trialbox.core.limits import Limits
+from trialbox.core.tree import Tree
+
+
+class TaskRef(Frozen):
+    """Enough to load a task again, on this machine or another."""
+
+    id: str
+    format: str
+    folder: Path
+    digest: str
+
+
+@dataclass(frozen=True)
+class Task:
+    ref: TaskRef
+    prompt: str
+    workspace: Tree
+    hidden: Tree
+    solution: Tree | None
+    graders: tuple[dict[str, Any], ...]
+    environment: Environment
+    build_context: Tree
+    """The folder of the environment's Dockerfile, if it names one."""
+    limits: Limits
+
+
+class TaskFormat(Protocol):
+    def claims(self, folder: Path) -> bool:
+        """Whether the folder is meant as a task of this format, even a broken one."""
+
+    def load(self, folder: Path, task_id: str) -> Task: ...

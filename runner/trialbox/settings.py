@@ -1,0 +1,96 @@
+"""Settings: flags over the environment over `.env` over `--config` over defaults."""
+
+import io
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import platformdirs
+from dotenv import dotenv_values
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
+
+from trialbox.core.documents import explain, read_document, read_text
+from trialbox.core.errors import InputError
+from trialbox.core.model import BaseUrl, ModelEntry, WireName
+
+DOTENV = Path(".env")
+PREFIX = "TRIALBOX_"
+
+
+def _split(value: Any) -> Any:
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+Commas = BeforeValidator(_split)
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class Settings(BaseSettings):
+    """Each name is a flag, a key of the configuration file and, as TRIALBOX_NAME, a variable."""
+
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_ignore_empty=True, extra="forbid", frozen=True, allow_inf_nan=False
+    )
+
+    agent: Annotated[tuple[str, ...], NoDecode, Commas] = ()
+    model: Annotated[tuple[str, ...], NoDecode, Commas] = ()
+    models: dict[str, ModelEntry] = {}
+    base_url: BaseUrl | None = None
+    api_key_env: str | None = None
+    speaks: Annotated[tuple[WireName, ...] | None, NoDecode, Commas] = None
+
+    task: Annotated[tuple[str, ...], NoDecode, Commas] = ()
+    repeats: PositiveInt = 1
+    seed: int | None = None
+    jobs: PositiveInt = Field(default_factory=lambda: max(1, min(8, (os.cpu_count() or 1) // 2)))
+    time_limit: PositiveFloat | None = None
+    max_steps: PositiveInt | None = None
+    fail_under: Annotated[float, Field(ge=0, le=1)] | None = None
+    out: Path | None = None
+
+    backend: str = "auto"
+    executor: str = "threads"
+    cache_dir: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("trialbox"))
+    debian_image: str = "debian:trixie-slim"
+    debian_mirror: BaseUrl | None = None
+
+
+def variables() -> dict[str, str]:
+    """The environment over `.env`. The file's values are never exported, so no child process inherits a key."""
+    return {name: value for name, value in (*_dotenv().items(), *os.environ.items()) if value}
+
+
+def _dotenv() -> Mapping[str, str | None]:
+    return dotenv_values(stream=io.StringIO(read_text(DOTENV))) if DOTENV.is_file() else {}
+
+
+def load_settings(flags: Mapping[str, Any], config: Path | None = None) -> Settings:
+    """Flags that are None or empty were not given."""
+    from_variables = EnvSettingsSource(Settings)
+    from_variables.env_vars = {name.lower(): value for name, value in variables().items()}
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
+    try:
+        layers = [(f"{config}: ", read_document(config) if config else {}), (PREFIX, from_variables()), ("--", given)]
+    except SettingsError:
+        raise InputError(f"{PREFIX}MODELS is not JSON. Define models in the file that --config names.") from None
+    values = {name: value for _, layer in layers for name, value in layer.items()}
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        origins = {name: origin for origin, layer in layers for name in layer}
+        raise InputError("\n".join(_with_origin(line, origins) for line in explain(Settings, error))) from None
+
+
+def _with_origin(line: str, origins: Mapping[str, str]) -> str:
+    """Name the setting as the user wrote it."""
+    name, _, problem = line.partition(":")
+    setting = name.partition(".")[0]
+    match origins.get(setting):
+        case "--":
+            return f"--{setting.replace('_', '-')}:{problem}"
+        case origin if origin == PREFIX:
+            return f"{PREFIX}{setting.upper()}:{problem}"
+        case _:
+            return next(iter(origins.values())) + line
