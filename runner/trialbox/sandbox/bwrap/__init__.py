@@ -1,0 +1,1 @@
+"""bubblewrap: Linux namespaces over the host's system folders, with no engine."""

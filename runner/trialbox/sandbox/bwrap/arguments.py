@@ -1,0 +1,64 @@
+"""bubblewrap's command line."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from trialbox.core import layout
+from trialbox.core.limits import MB
+from trialbox.core.sandbox import SandboxSpec
+from trialbox.sandbox import contents
+
+NOBODY = 65534
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
+_NOT_TOOLS = ("/usr/src", "/usr/local/src", "/usr/local/etc", "/usr/etc")
+
+
+def system_view(private: Sequence[Path]) -> list[str]:
+    """The host's programs and libraries, less whatever of the user's lies among them."""
+    arguments, bound = [], []
+    for path in filter(os.path.exists, _SYSTEM):
+        if os.path.islink(path):
+            arguments += ["--symlink", os.readlink(path), path]
+        else:
+            arguments += ["--ro-bind", path, path]
+            bound.append(Path(path))
+    hidden: list[Path] = []
+    for real in sorted({path.resolve() for path in (*private, *map(Path, _NOT_TOOLS))}):
+        if any(top in real.parents for top in bound) and not any(map(real.is_relative_to, hidden)):
+            hidden.append(real)
+    for real in hidden:
+        if real.is_file():
+            arguments += ["--ro-bind", os.devnull, str(real)]
+        elif real.is_dir() and (not os.access(real, os.R_OK) or any(real.iterdir())):
+            arguments += ["--tmpfs", str(real), "--remount-ro", str(real)]
+    return arguments
+
+
+def command_line(bwrap: str, system: Sequence[str], spec: SandboxSpec) -> list[str]:
+    mounts = spec.root.mounts
+    if os.geteuid():
+        return [bwrap, *_sandbox(system, spec, mounts)]
+    # Root must become another user first, or the process limit is ignored. That user cannot reach root's cache, so
+    # an outer layer, which seals nothing, shows it the folders under other names.
+    staged = {target: f"/tmp/{index}" for index, target in enumerate(mounts)}
+    outer = [bwrap, "--dev-bind", "/", "/", "--chdir", "/", "--tmpfs", "/tmp"]
+    for target, source in mounts.items():
+        outer += ["--bind", source, staged[target]]
+    drop = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+    return [*outer, "--", *drop, bwrap, *_sandbox(system, spec, staged)]
+
+
+def _sandbox(system: Sequence[str], spec: SandboxSpec, mounts: Mapping[str, str]) -> Iterator[str]:
+    uid = str(contents.UID)
+    yield from ("--unshare-all", "--unshare-user", "--disable-userns", "--as-pid-1", "--cap-drop", "ALL")
+    yield from ("--uid", uid, "--gid", uid, "--hostname", "sandbox", "--clearenv", "--proc", "/proc", "--dev", "/dev")
+    yield from system
+    for target, source in mounts.items():
+        yield from ("--ro-bind", source, target)
+    for name in contents.ETC:
+        yield from ("--symlink", f"{layout.KEEPER}/etc/{name}", f"/etc/{name}")
+    for folder, megabytes in contents.writable(spec.limits).items():
+        yield from ("--size", str(megabytes * MB), "--tmpfs", folder)
+    yield from ("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", "--")
+    yield from (spec.root.base, *contents.keeper_arguments(spec.limits.processes))

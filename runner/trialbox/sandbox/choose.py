@@ -1,0 +1,23 @@
+"""Picks the backend."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from trialbox import registry
+from trialbox.core.errors import InputError
+from trialbox.core.sandbox import Backend, Isolation
+from trialbox.settings import Settings
+
+AUTO = ("docker", "bwrap")
+
+
+def choose_backend(settings: Settings, private: Sequence[Path] = ()) -> tuple[Backend, Isolation]:
+    """No sandbox will see the private paths, even where they lie inside a folder of the system."""
+    problems = []
+    for name in AUTO if settings.backend == "auto" else (settings.backend,):
+        backend: Backend = registry.load("backends", name)(settings, private)
+        try:
+            return backend, backend.probe()
+        except InputError as error:
+            problems.append(f"{name}: {error}")
+    raise InputError("no sandbox can start.\n" + "\n".join(problems))

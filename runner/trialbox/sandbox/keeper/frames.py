@@ -1,0 +1,55 @@
+"""The frames that the runner and the keeper exchange: a kind, a channel and a payload."""
+
+import struct
+
+HEADER = struct.Struct("<BII")
+CHUNK = 1 << 18
+MAX_PAYLOAD = 1 << 24
+
+# Requests. Each is answered on its channel by DONE, or by FAILED with the reason.
+SPAWN = 1  # folder, number of arguments, arguments, variables. Stdin is this channel, stdout and stderr the next two.
+LISTEN = 2  # port
+KILL = 3
+PUT = 4  # ends the FOLDER, ENTRY and DATA frames that came before it on its channel
+GET = 5  # folder, byte budget. The known entries came before it; those that differ come back before DONE.
+DONE = 6
+FAILED = 7
+
+DATA = 8  # bytes of a stream or file; none at all mean its end
+ENTRY = 9  # path, kind, "x" if executable, size, identity. A file's DATA follows.
+EXIT = 10  # exit code
+OPEN = 11  # a connection to the listening port, on a channel of the keeper's choosing
+LEFT_OUT = 12  # path, reason
+FOLDER = 13  # the folder that the entries of a PUT go into
+
+FIRST_CONNECTION = 1 << 31
+
+
+def pack(kind: int, channel: int, payload: bytes = b"") -> bytes:
+    return HEADER.pack(kind, channel, len(payload)) + payload
+
+
+def join(*fields: bytes) -> bytes:
+    return b"\0".join(fields)
+
+
+class Unpacker:
+    """Turns a byte stream, cut anywhere, into frames."""
+
+    def __init__(self) -> None:
+        self._buffer = bytearray()
+
+    def feed(self, data: bytes) -> list[tuple[int, int, bytes]]:
+        buffer, frames, start = self._buffer, [], 0
+        buffer += data
+        while len(buffer) - start >= HEADER.size:
+            kind, channel, size = HEADER.unpack_from(buffer, start)
+            if size > MAX_PAYLOAD:
+                raise ValueError(f"a frame of {size} bytes")
+            end = start + HEADER.size + size
+            if end > len(buffer):
+                break
+            frames.append((kind, channel, bytes(buffer[end - size : end])))
+            start = end
+        del buffer[:start]
+        return frames

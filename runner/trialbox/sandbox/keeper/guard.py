@@ -1,0 +1,60 @@
+"""Puts the keeper out of reach of the commands that it starts, though they share its uid.
+
+As process 1 it receives no signal that it does not handle. Being non-dumpable closes ptrace and /proc/1. What is left
+are the calls that change another process's limits or priority, and a seccomp filter refuses those. The filter also
+closes the kernel's keyrings, which no namespace separates from the host's.
+"""
+
+import ctypes
+import os
+import resource
+import struct
+
+_PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _SECCOMP_MODE_FILTER = 4, 22, 38, 2
+_LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
+_NUMBER, _ARCH, _FIRST, _SECOND = 0, 4, 16, 24
+_ALLOW, _EPERM = 0x7FFF0000, 0x00050001
+_WITHOUT_X32_BIT = 0xBFFFFFFF
+_PRIO_USER = 2
+
+# prlimit64, sched_setscheduler, sched_setattr, setpriority, add_key; request_key and keyctl follow add_key.
+_CALLS = {
+    0xC000003E: (302, 144, 314, 141, 248),  # x86-64
+    0x40000003: (340, 156, 351, 97, 286),  # i386
+    0xC00000B7: (261, 119, 274, 140, 217),  # AArch64
+    0x40000028: (369, 156, 380, 97, 309),  # Arm
+}
+
+
+def _program() -> bytes:
+    code: list[tuple[int, int, int, int]] = []
+    for arch, (prlimit, scheduler, attributes, priority, add_key) in _CALLS.items():
+        rules = [(call, _FIRST, 1) for call in (prlimit, scheduler, attributes)]
+        rules += [(priority, _SECOND, 1), (priority, _FIRST, _PRIO_USER)]
+        rules += [(call, _ARCH, arch) for call in range(add_key, add_key + 3)]
+        code += [(_LOAD, 0, 0, _ARCH), (_JUMP_IF_EQUAL, 0, 6 * len(rules), arch)]
+        for call, offset, value in rules:
+            code += [(_LOAD, 0, 0, _NUMBER), (_AND, 0, 0, _WITHOUT_X32_BIT), (_JUMP_IF_EQUAL, 0, 3, call)]
+            code += [(_LOAD, 0, 0, offset), (_JUMP_IF_EQUAL, 0, 1, value), (_RETURN, 0, 0, _EPERM)]
+    code.append((_RETURN, 0, 0, _ALLOW))
+    return b"".join(struct.pack("HBBI", *instruction) for instruction in code)
+
+
+def guard(processes: int) -> None:
+    """A process limit of 0 leaves that to the backend."""
+    if os.getpid() != 1 or os.getuid() == 0:
+        raise SystemExit("the keeper must be process 1 of its own namespace, and not root")
+    program = _program()
+    code = ctypes.create_string_buffer(program)
+    header = struct.pack("HP", len(program) // 8, ctypes.addressof(code))
+    prctl, word = ctypes.CDLL(None, use_errno=True).prctl, ctypes.c_ulong
+    for option, value, pointer in (
+        (_PR_SET_DUMPABLE, 0, None),
+        (_PR_SET_NO_NEW_PRIVS, 1, None),
+        (_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, header),
+    ):
+        if prctl(option, word(value), pointer, word(0), word(0)):
+            raise SystemExit(f"the keeper cannot guard itself: prctl({option}): {os.strerror(ctypes.get_errno())}")
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if processes:
+        resource.setrlimit(resource.RLIMIT_NPROC, (processes, processes))

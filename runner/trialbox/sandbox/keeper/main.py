@@ -1,0 +1,155 @@
+"""Serves the runner's requests. When the runner's pipe closes it exits, and the kernel ends the sandbox."""
+
+import _signal  # type: ignore[import-not-found]
+import os
+import sys
+
+from . import files, frames
+from .guard import guard
+from .streams import Streams
+
+MAX_CONNECTIONS = 256
+
+
+class Keeper:
+    def __init__(self) -> None:
+        self._streams = Streams()
+        self._unpacker = frames.Unpacker()
+        self._commands: dict[int, int] = {}
+        self._writers: dict[int, files.Writer] = {}
+        self._known: dict[int, dict[bytes, list[bytes]]] = {}
+        self._connection = frames.FIRST_CONNECTION
+        self._requests = {
+            frames.SPAWN: self._spawn,
+            frames.LISTEN: self._listen,
+            frames.KILL: self._kill,
+            frames.PUT: self._put,
+            frames.GET: self._get,
+        }
+
+    def serve(self) -> None:
+        woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
+        _signal.signal(_signal.SIGCHLD, lambda *_: None)
+        _signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+
+        def on_child() -> None:
+            os.read(woken, frames.CHUNK)
+            self._reap(os.WNOHANG)
+
+        self._streams.watch(woken, on_child)
+        self._streams.watch(0, self._receive)
+        while True:
+            self._streams.turn()
+
+    def _receive(self) -> None:
+        data = os.read(0, frames.CHUNK)
+        if not data:
+            os._exit(0)
+        for kind, channel, payload in self._unpacker.feed(data):
+            if kind in self._requests:
+                try:
+                    self._requests[kind](channel, payload.split(b"\0"))
+                except OSError as error:
+                    name = os.fsencode(error.filename) + b": " if error.filename else b""
+                    self._streams.send(frames.FAILED, channel, name + str(error.strerror).encode())
+                else:
+                    self._streams.send(frames.DONE, channel)
+            elif kind == frames.FOLDER:
+                self._writers[channel] = files.Writer(payload)
+            elif channel in self._writers:
+                self._writers[channel].take(kind, payload)
+            elif kind == frames.ENTRY:
+                name, *fields = payload.split(b"\0")
+                self._known.setdefault(channel, {})[name] = fields
+            else:
+                self._streams.deliver(channel, payload)
+
+    def _spawn(self, channel: int, fields: list[bytes]) -> None:
+        count = int(fields[1])
+        argv = fields[2 : 2 + count]
+        env = dict(variable.split(b"=", 1) for variable in fields[2 + count :])
+        os.chdir(fields[0])
+        os.putenv(b"PATH", env.get(b"PATH", b""))
+        (stdin, feed), (out, stdout), (err, stderr) = os.pipe(), os.pipe(), os.pipe()
+        self._streams.add_sink(channel, feed)
+        self._streams.add_source(channel + 1, out)
+        self._streams.add_source(channel + 2, err)
+        theirs = stdin, stdout, stderr
+        try:
+            pid = os.posix_spawnp(
+                argv[0],
+                argv,
+                env,
+                file_actions=[(os.POSIX_SPAWN_DUP2, fd, number) for number, fd in enumerate(theirs)],
+                setsid=True,
+                setsigdef=_signal.valid_signals(),
+            )
+        finally:
+            for fd in theirs:
+                os.close(fd)
+        self._commands[pid] = channel
+        try:  # When memory runs out, the kernel should pick a command and not the keeper.
+            with open(f"/proc/{pid}/oom_score_adj", "wb", buffering=0) as score:
+                score.write(b"1000")
+        except OSError:
+            pass  # It has already ended.
+
+    def _reap(self, options: int) -> None:
+        try:
+            while (ended := os.waitpid(-1, options))[0]:
+                if ended[0] in self._commands:
+                    code = os.waitstatus_to_exitcode(ended[1])
+                    code = code if code >= 0 else 128 - code
+                    self._streams.drain()
+                    self._streams.send(frames.EXIT, self._commands.pop(ended[0]), b"%d" % code)
+        except ChildProcessError:
+            pass
+
+    def _kill(self, _channel: int, _fields: list[bytes]) -> None:
+        """Every process descends from this one, so when it has no child left, none is alive."""
+        try:
+            os.kill(-1, _signal.SIGKILL)
+        except ProcessLookupError:
+            return
+        self._reap(0)
+        self._streams.drain()
+
+    def _listen(self, _channel: int, fields: list[bytes]) -> None:
+        import _socket
+
+        listener = _socket.socket(_socket.AF_INET, _socket.SOCK_STREAM | _socket.SOCK_NONBLOCK)
+        listener.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
+        listener.bind(("127.0.0.1", int(fields[0])))
+        listener.listen(MAX_CONNECTIONS)
+
+        def accept() -> None:
+            try:
+                fd = listener._accept()[0]  # type: ignore[attr-defined]
+            except OSError:
+                return
+            if len(self._streams) >= MAX_CONNECTIONS:
+                os.close(fd)
+                return
+            self._connection += 1
+            self._streams.send(frames.OPEN, self._connection)
+            self._streams.add_source(self._connection, fd)
+            self._streams.add_sink(self._connection, os.dup(fd))
+
+        self._streams.watch(listener.fileno(), accept)
+
+    def _put(self, channel: int, _fields: list[bytes]) -> None:
+        writer = self._writers.pop(channel)
+        writer.close()
+        if writer.error:
+            raise writer.error
+
+    def _get(self, channel: int, fields: list[bytes]) -> None:
+        for kind, payload in files.differences(fields[0], self._known.pop(channel, {}), int(fields[1])):
+            self._streams.send(kind, channel, payload)
+
+
+def main() -> None:
+    guard(int(sys.argv[1]))
+    os.umask(0o022)
+    Keeper().serve()

@@ -1,0 +1,34 @@
+"""Runs the host's own programs while preparing."""
+
+import subprocess
+from collections import deque
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from trialbox.core.errors import InputError
+from trialbox.core.sandbox import Say
+
+
+def failure(what: str, output: Iterable[str]) -> InputError:
+    return InputError(f"cannot prepare {what}. The last lines were:\n" + "\n".join(f"  {line}" for line in output))
+
+
+def run_tool(argv: Sequence[str | Path], what: str, say: Say, cwd: Path | None = None) -> None:
+    last: deque[str] = deque(maxlen=12)
+    try:
+        process = subprocess.Popen(
+            argv,
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+        )
+    except FileNotFoundError:
+        raise InputError(f"cannot prepare {what}: {argv[0]} is not installed. Install it and try again.") from None
+    with process:
+        for line in filter(None, map(str.strip, process.stdout or ())):
+            last.append(line)
+            say(f"{what}: {line}")
+    if process.returncode:
+        raise failure(what, last)
