@@ -1,0 +1,88 @@
+"""A model's name to its route, and a route to its key."""
+
+from collections.abc import Mapping
+
+from pydantic import TypeAdapter, ValidationError
+
+from trialbox.core.errors import InputError, suggest
+from trialbox.core.model import SCRIPTED, BaseUrl, ModelEntry, Route, WireName
+from trialbox.settings import Settings
+
+SCRIPTS = ("solve", "idle")
+OWN_SERVICE = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
+"""The providers that the gateway can call without LiteLLM."""
+
+
+def resolve_route(label: str, settings: Settings, variables: Mapping[str, str]) -> Route:
+    entry = settings.models.get(label) or ModelEntry(
+        model=label, base_url=settings.base_url, api_key_env=settings.api_key_env, speaks=settings.speaks
+    )
+    provider, _, name = entry.model.partition("/")
+    if provider == SCRIPTED:
+        if name not in SCRIPTS:
+            raise InputError(f"unknown model {label!r}. {suggest(label, (f'{SCRIPTED}/{s}' for s in SCRIPTS))}")
+        return Route(label=label, provider="openai", name=name, speaks=("chat",), scripted=True, script=name)
+    if provider not in OWN_SERVICE or not name:
+        from trialbox.gateway.translate import identify
+
+        provider, name = identify(entry.model, settings.models)
+    base_url = entry.base_url or _address_variable(provider, variables)
+    usual = f"{provider.upper()}_API_KEY"
+    route = Route(
+        label=label,
+        provider=provider,
+        name=name,
+        base_url=base_url,
+        api_key_env=entry.api_key_env or (usual if usual in variables else None),
+        speaks=entry.speaks or _usually_speaks(provider, base_url),
+    )
+    if route.speaks and not base_url and provider not in OWN_SERVICE:
+        raise InputError(f"model {label!r}: `speaks` needs an address to pass calls to. Give --base-url.")
+    if missing := _missing_variable(route, variables, usual):
+        raise InputError(
+            f"model {label!r} has no key: {missing} is not set. Set it in the environment or in .env, or name "
+            "another variable with --api-key-env."
+        )
+    return route
+
+
+def _address_variable(provider: str, variables: Mapping[str, str]) -> str | None:
+    """A key that belongs to the address in OPENAI_BASE_URL must not be sent to OpenAI."""
+    for name in (f"{provider.upper()}_BASE_URL", f"{provider.upper()}_API_BASE"):
+        if name in variables:
+            try:
+                return TypeAdapter(BaseUrl).validate_python(variables[name])
+            except ValidationError as error:
+                raise InputError(f"{name}: {error.errors()[0]['msg'].removeprefix('Value error, ')}.") from None
+    return None
+
+
+def _usually_speaks(provider: str, base_url: str | None) -> tuple[WireName, ...]:
+    if provider == "openai":
+        return ("chat", "responses") if base_url in (None, OWN_SERVICE[provider]) else ("chat",)
+    return ("messages",) if provider == "anthropic" else ()
+
+
+def _missing_variable(route: Route, variables: Mapping[str, str], usual: str) -> str | None:
+    """A server at an address of its own may need no key. If it does, the check before the run finds out."""
+    if route.api_key_env:
+        return None if route.api_key_env in variables else _shown(route.api_key_env)
+    if route.base_url:
+        return None
+    if route.provider in OWN_SERVICE:
+        return usual
+    from trialbox.gateway.translate import missing_keys
+
+    return " or ".join(missing_keys(route))
+
+
+def _shown(name: str) -> str:
+    """People paste the key itself where its variable's name belongs."""
+    return name if (name.isidentifier() and len(name) < 32) or name.isupper() else "the variable that you named"
+
+
+def key_of(route: Route, variables: Mapping[str, str]) -> str:
+    key = variables[route.api_key_env].strip() if route.api_key_env else ""
+    if not (key.isascii() and key.isprintable()):
+        raise InputError(f"{route.api_key_env} holds characters that no key has. Set it again.")
+    return key

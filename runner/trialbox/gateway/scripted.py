@@ -1,0 +1,129 @@
+"""A chat-completions server on loopback that plays a script: shell commands, sent through the agent's own tool."""
+
+import base64
+import json
+import secrets
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+
+from aiohttp import web
+
+from trialbox.core.results import Usage
+from trialbox.core.tree import Tree
+from trialbox.gateway.lease import MAX_REQUEST
+from trialbox.gateway.loop import BackgroundLoop
+from trialbox.gateway.reply import EVENTS
+from trialbox.gateway.upstream import SCRIPTED_HEADER
+from trialbox.gateway.wires import CHAT, Json
+
+Script = Callable[[str], Sequence[str]]
+"""The text of the user's messages to the commands to run, one a turn."""
+
+_HEADERS = {SCRIPTED_HEADER: "1"}
+_PIECE = 45_000  # Agents pass a command as one argument, which Linux caps at 128 KiB.
+_SHELL_TOOLS: dict[str, Callable[[str], Json]] = {
+    "bash": lambda command: {"command": command},
+    "Bash": lambda command: {"command": command},
+    "exec_command": lambda command: {"cmd": command, "yield_time_ms": 30_000},
+    "exec": lambda command: {"content": f"text(await tools.exec_command({json.dumps({'cmd': command})}))"},
+}
+
+
+def commands_that_write(tree: Tree) -> list[str]:
+    steps = []
+    for path, entry in sorted(tree.items()):
+        name = shlex.quote(f"./{path}")
+        if entry.kind == "dir":
+            steps.append(f"mkdir -p {name}")
+        elif entry.kind == "link":
+            steps.append(f"ln -sfn -- {shlex.quote(entry.identity)} {name}")
+        else:
+            content = entry.read()
+            for start in range(0, len(content) or 1, _PIECE):
+                piece = base64.b64encode(content[start : start + _PIECE]).decode()
+                steps.append(f"echo '{piece}' | base64 -d {'>>' if start else '>'} {name}")
+            steps += [f"chmod +x {name}"] * entry.executable
+    commands: list[str] = []
+    for step in steps:
+        if commands and len(commands[-1]) + len(step) < 2 * _PIECE:
+            commands[-1] += f" && {step}"
+        else:
+            commands.append(step)
+    return commands
+
+
+class ScriptedModel:
+    def __init__(self) -> None:
+        self.served = Usage()
+        self._scripts: dict[str, Script] = {}
+        self._background = BackgroundLoop()
+        app = web.Application(client_max_size=MAX_REQUEST)
+        app.router.add_get("/{script}/v1/models", self._models)
+        app.router.add_post("/{script}/v1/chat/completions", self._complete)
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+        self._background.run(self._start())
+
+    async def _start(self) -> None:
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+
+    def serve(self, script: Script) -> str:
+        """The base URL at which this script is played."""
+        name = secrets.token_hex(8)
+        self._scripts[name] = script
+        return f"http://127.0.0.1:{self._runner.addresses[0][1]}/{name}/v1"
+
+    def close(self) -> None:
+        self._background.run(self._runner.cleanup())
+        self._background.close()
+
+    async def _models(self, _request: web.Request) -> web.Response:
+        return web.json_response({"object": "list", "data": []}, headers=_HEADERS)
+
+    async def _complete(self, request: web.Request) -> web.Response:
+        if not (script := self._scripts.get(request.match_info["script"])):
+            raise web.HTTPNotFound
+        raw = await request.read()
+        try:
+            body = json.loads(raw)
+            message = _next_message(script, body)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise web.HTTPBadRequest(text="not a chat request") from None
+        usage = {"prompt_tokens": len(raw) // 4, "completion_tokens": len(json.dumps(message)) // 4}
+        usage["total_tokens"] = sum(usage.values())
+        self.served += CHAT.usage(usage)
+        finish = "tool_calls" if "tool_calls" in message else "stop"
+        head = {"id": f"chatcmpl-{secrets.token_hex(8)}", "created": 0, "model": body.get("model")}
+        if body.get("stream"):
+            events = (
+                json.dumps({**head, "object": "chat.completion.chunk", **e}) for e in _events(message, finish, usage)
+            )
+            text = "".join(f"data: {event}\n\n" for event in (*events, "[DONE]"))
+            return web.Response(text=text, content_type=EVENTS, headers=_HEADERS)
+        choices = [{"index": 0, "message": message, "finish_reason": finish}]
+        return web.json_response(
+            {**head, "object": "chat.completion", "choices": choices, "usage": usage}, headers=_HEADERS
+        )
+
+
+def _next_message(script: Script, body: Json) -> Json:
+    messages = body["messages"]
+    commands = script("\n".join(_text(message["content"]) for message in messages if message["role"] == "user"))
+    done = sum(message["role"] == "tool" for message in messages)
+    offered = (tool["function"]["name"] for tool in body.get("tools") or ())
+    shell = next((name for name in offered if name.rpartition("__")[2] in _SHELL_TOOLS), None)
+    if not shell or done >= len(commands):
+        return {"role": "assistant", "content": "The script has ended. This model is scripted."}
+    function = {"name": shell, "arguments": json.dumps(_SHELL_TOOLS[shell.rpartition("__")[2]](commands[done]))}
+    call = {"index": 0, "id": f"call_{secrets.token_hex(8)}", "type": "function", "function": function}
+    return {"role": "assistant", "content": None, "tool_calls": [call]}
+
+
+def _text(content: str | list[Json]) -> str:
+    return content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
+
+
+def _events(message: Json, finish: str, usage: Json) -> Iterator[Json]:
+    yield {"choices": [{"index": 0, "delta": message, "finish_reason": None}]}
+    yield {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}]}
+    yield {"choices": [], "usage": usage}

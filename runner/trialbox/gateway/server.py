@@ -1,0 +1,83 @@
+"""The gateway, as the engine's threads see it. It listens on no port: each connection is handed to it."""
+
+import asyncio
+import os
+import socket
+from collections.abc import Callable, Iterable, Mapping
+from urllib.request import getproxies
+
+import aiohttp
+
+from trialbox.core.model import Route, WireName
+from trialbox.gateway import preflight
+from trialbox.gateway.lease import Account, Lease
+from trialbox.gateway.loop import BackgroundLoop
+from trialbox.gateway.routes import key_of
+from trialbox.gateway.upstream import Upstream, translator
+
+
+class TrialAccess:
+    """One trial's way to its model."""
+
+    def __init__(self, background: BackgroundLoop, lease: Lease) -> None:
+        self._background, self._lease = background, lease
+        self.token = lease.token
+
+    def dial(self) -> socket.socket:
+        ours, theirs = socket.socketpair()
+        loop = self._background.loop
+        asyncio.run_coroutine_threadsafe(loop.connect_accepted_socket(self._lease.server, ours), loop)
+        return theirs
+
+    def revoke(self) -> None:
+        self._background.loop.call_soon_threadsafe(self._lease.revoke)
+
+    def settle(self) -> Account:
+        return self._background.run(self._lease.settle())
+
+
+class Gateway:
+    def __init__(self, variables: Mapping[str, str]) -> None:
+        if (proxies := getproxies()) and proxies.get("no") != "*":
+            # A local model's calls and key must not go to the proxy. LiteLLM takes this only from the environment.
+            bypass = ",".join(filter(None, (proxies.get("no"), "localhost,127.0.0.1,::1")))
+            os.environ.update(no_proxy=bypass, NO_PROXY=bypass)
+        self._variables = variables
+        self._background = BackgroundLoop()
+        self._session = self._background.run(_new_session())
+        self.interrupt = self._background.interrupt
+
+    def _upstream(self, route: Route) -> Upstream:
+        return Upstream(self._session, route, key_of(route, self._variables))
+
+    def check(self, route: Route) -> Route:
+        """Raises an InputError if the model does not answer."""
+        return route.model_copy(update={"scripted": self._background.run(preflight.check(self._upstream(route)))})
+
+    def warm_up(self, route: Route, wires: Iterable[WireName]) -> None:
+        """Load LiteLLM now if it will be needed, and not on the first agent's clock."""
+        if set(wires) - set(route.speaks):
+            self._background.run(translator())
+
+    def lease(
+        self, route: Route, max_steps: int | None, on_limit: Callable[[], None], log: Callable[[bytes], None]
+    ) -> TrialAccess:
+        """`on_limit` must not block."""
+
+        async def make() -> Lease:
+            return Lease(self._upstream(route), max_steps, on_limit, log)
+
+        return TrialAccess(self._background, self._background.run(make()))
+
+    def close(self) -> None:
+        self._background.run(self._session.close())
+        self._background.close()
+
+
+async def _new_session() -> aiohttp.ClientSession:
+    """It keeps no cookies, which would carry from one trial to the next. The trial's deadline bounds a call."""
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        timeout=aiohttp.ClientTimeout(total=None, sock_connect=10),
+    )

@@ -1,0 +1,104 @@
+"""Calls a model through LiteLLM, for an upstream that does not speak the agent's protocol.
+
+Importing this takes seconds and hundreds of megabytes, so only a run that translates does it.
+"""
+
+import json
+import logging
+import os
+import warnings
+from collections.abc import AsyncGenerator, Iterable
+from typing import Any
+
+from trialbox.core.errors import InputError, suggest
+from trialbox.core.model import Route
+from trialbox.gateway.reply import Reply, UpstreamError
+from trialbox.gateway.wires import Json, Wire
+
+# Otherwise it downloads tables as it loads, and exports whatever .env it finds.
+os.environ.update(
+    LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True", LITELLM_MODE="PRODUCTION"
+)
+import litellm
+
+litellm.suppress_debug_info = True
+litellm.telemetry = False
+litellm.disable_hf_tokenizer_download = True
+litellm.use_chat_completions_url_for_anthropic_messages = True
+logging.getLogger("LiteLLM").disabled = True  # Its errors reach the caller. Its log would print requests.
+warnings.filterwarnings("ignore", message="Pydantic serializer warnings")
+
+
+def identify(model: str, defined: Iterable[str]) -> tuple[str, str]:
+    """The provider, and the model's name there."""
+    providers = [getattr(provider, "value", provider) for provider in litellm.provider_list]
+    provider, slash, name = model.partition("/")
+    if slash and provider not in providers:
+        raise InputError(
+            f"model {model!r}: unknown provider {provider!r}. {suggest(provider, providers)} "
+            f"For an OpenAI-compatible server, write openai/{model}."
+        )
+    if not slash:
+        provider, name = litellm.model_cost.get(model, {}).get("litellm_provider"), model
+    if provider not in providers or not name:
+        hint = f" {suggest(model, defined)}" if defined else ""
+        raise InputError(f"unknown model {model!r}. Write it as PROVIDER/NAME, such as openai/{name or 'NAME'}.{hint}")
+    return provider, name
+
+
+def missing_keys(route: Route) -> list[str]:
+    names = litellm.validate_environment(f"{route.provider}/{route.name}")["missing_keys"]
+    return [name for name in names if name.endswith("_API_KEY")]
+
+
+async def translate(route: Route, key: str, wire: Wire, body: Json) -> Reply:
+    options = {
+        **body,
+        "model": f"{route.provider}/{route.name}",
+        "api_base": route.base_url,
+        "api_key": key or ("none" if route.base_url else None),
+        "drop_params": True,
+        "max_retries": 0,
+        "timeout": 3600,
+    }
+    chunks = _chunks(wire, options)
+    first = await anext(chunks, b"")  # An error must come before the agent has been told 200.
+
+    async def all_chunks() -> AsyncGenerator[bytes, None]:
+        yield first
+        async for chunk in chunks:
+            yield chunk
+
+    return Reply(bool(body.get("stream")), all_chunks())
+
+
+async def _chunks(wire: Wire, options: Json) -> AsyncGenerator[bytes, None]:
+    try:
+        if wire.name == "chat":
+            answer = await litellm.acompletion(**options)
+        elif wire.name == "responses":
+            answer = await litellm.aresponses(**options, use_chat_completions_api=True)
+        else:
+            answer = await litellm.anthropic.messages.acreate(**options)
+        if not options.get("stream"):
+            yield _as_json(answer)
+            return
+        async for event in answer:
+            if isinstance(event, bytes):
+                yield event
+                continue
+            kind = getattr(event, "type", None)
+            name = f"event: {getattr(kind, 'value', kind)}\n".encode() if kind else b""
+            yield name + b"data: " + _as_json(event) + b"\n\n"
+        if wire.name == "chat":
+            yield b"data: [DONE]\n\n"
+    except Exception as error:
+        status = getattr(error, "status_code", None)
+        headers = getattr(error, "litellm_response_headers", None) or {}
+        # With no status it never left LiteLLM, which could not make sense of the request.
+        status = status if isinstance(status, int) and 400 <= status < 600 else 400
+        raise UpstreamError(status, str(error).partition("\nTraceback")[0], headers.get("retry-after")) from None
+
+
+def _as_json(answer: Any) -> bytes:
+    return (json.dumps(answer) if isinstance(answer, dict) else answer.model_dump_json(exclude_none=True)).encode()
