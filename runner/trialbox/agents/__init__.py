@@ -1,0 +1,1 @@
+"""Finding adapters, and starting the agents that they describe."""

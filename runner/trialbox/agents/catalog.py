@@ -1,0 +1,64 @@
+"""An agent's name or folder to an Agent."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path, PurePosixPath
+
+from trialbox import assets, registry
+from trialbox.core.agent import Agent, Manifest
+from trialbox.core.documents import read_document, validate
+from trialbox.core.errors import InputError, suggest
+from trialbox.core.frozen import digest_of
+from trialbox.core.placeholders import fill
+from trialbox.core.tree import read_tree, tree_digest
+
+MANIFEST = "adapter.toml"
+
+
+def load_agent(given: str, private: Collection[Path] = ()) -> Agent:
+    """A shipped name wins over a folder of that name; `./codex` is the folder. No sandbox sees the private paths."""
+    shipped = assets.names(assets.ADAPTERS)
+    folder = assets.ADAPTERS / given if given in shipped else Path(os.path.abspath(os.path.expanduser(given)))
+    if not given or not folder.is_dir():
+        raise InputError(
+            f"unknown agent {given!r}: it is neither a shipped agent nor a folder. {suggest(given, shipped)}"
+        )
+    if not (folder / MANIFEST).is_file():
+        raise InputError(f"{folder}: no {MANIFEST} here. An agent's folder needs one, with at least `command = [...]`.")
+    manifest = _read_manifest(folder / MANIFEST)
+
+    def unseen(item: os.DirEntry[str]) -> bool:
+        is_run = item.is_dir() and os.path.exists(os.path.join(item, "run_meta.json"))
+        return is_run or item.name.split(".")[:2] == ["", "env"] or Path(item).resolve() in private
+
+    if folder.resolve() in private:
+        raise InputError(f"{folder}: an agent sees its own folder, so that cannot be a task too. Keep them apart.")
+    tree = read_tree(folder, unseen)
+    return Agent(
+        name=folder.name,
+        manifest=manifest,
+        folder=folder,
+        files=() if given in shipped and list(tree) == [MANIFEST] else tuple(sorted(tree)),
+        digest=digest_of(manifest, tree_digest({path: tree[path] for path in tree if path != MANIFEST})),
+        is_oracle=given == "oracle",
+    )
+
+
+def _read_manifest(path: Path) -> Manifest:
+    manifest = validate(Manifest, read_document(path), path)
+    install, images = manifest.install, assets.names(assets.IMAGES)
+    try:
+        registry.load("protocols", manifest.protocol)
+        if install.image and install.image not in images:
+            raise InputError(
+                f"install.image: no shipped image is named {install.image!r}. {suggest(install.image, images)}"
+            )
+        for name in manifest.home:
+            if name != PurePosixPath(name).as_posix() or {"", ".", ".."} & set(name.split("/")):
+                raise InputError(f"home: {name!r} must be a plain path below the home folder.")
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    pinned = install.model_copy(
+        update={"npm": tuple(fill(name, {"version": manifest.version}) for name in install.npm)}
+    )
+    return manifest.model_copy(update={"install": pinned})

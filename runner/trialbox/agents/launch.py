@@ -1,0 +1,44 @@
+"""A manifest with its placeholders filled: the command, its variables and its home folder."""
+
+import re
+from collections.abc import Mapping
+
+from trialbox.core import layout
+from trialbox.core.agent import Manifest
+from trialbox.core.placeholders import fill, machine_names
+from trialbox.core.tree import Tree, file_of, overlay
+
+GATEWAY_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY")
+
+
+class Invocation:
+    def __init__(self, manifest: Manifest, machine: str, model: str | None = None) -> None:
+        self._manifest = manifest
+        self._values = {
+            **machine_names(machine),
+            "adapter": layout.ADAPTER,
+            "agent": layout.AGENT,
+            "workspace": layout.WORKSPACE,
+            "gateway": layout.GATEWAY_URL,
+            "version": manifest.version,
+            # The name lands inside agents' JSON and TOML. The gateway sends the real one whatever this is.
+            "model": re.sub(r"[^\w.:/@+-]", "-", model or ""),
+        }
+        self.argv = tuple(fill(word, self._values) for word in manifest.command)
+
+    def checks(self) -> list[tuple[str, ...]]:
+        """Commands that succeed if the agent can start."""
+        install, values = self._manifest.install, {**self._values, "program": self.argv[0]}
+        own = [tuple(fill(word, values) for word in install.check)] if install.check else []
+        return [*own, *((program, "--version") for program in install.needs)]
+
+    def home(self) -> Tree:
+        return overlay({name: file_of(fill(text, self._values).encode()) for name, text in self._manifest.home.items()})
+
+    def env(self, host: Mapping[str, str], token: str | None) -> dict[str, str]:
+        env = {name: host[name] for name in self._manifest.env_allow if name in host and name not in GATEWAY_KEYS}
+        if token:
+            env |= dict.fromkeys(GATEWAY_KEYS, token)
+            env |= {"OPENAI_BASE_URL": f"{layout.GATEWAY_URL}/v1", "ANTHROPIC_BASE_URL": layout.GATEWAY_URL}
+            env["MODEL"] = self._values["model"]
+        return env | {name: fill(value, self._values) for name, value in self._manifest.env.items()}

@@ -1,0 +1,1 @@
+"""Graders judge what an agent left, in a fresh sandbox."""

@@ -1,0 +1,77 @@
+"""Runs a command that starts pytest, and reads the plugin's report."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from trialbox.core import layout
+from trialbox.core.errors import OutOfMemoryError
+from trialbox.core.grading import Evidence
+from trialbox.core.sandbox import Command
+from trialbox.core.tree import FOLDER, Tree, file_of
+
+_ENV = {
+    "PYTEST_PLUGINS": "trialbox_report",
+    "TRIALBOX_REPORT": f"{layout.GRADER}/out/report",
+    "TRIALBOX_WORKSPACE": layout.WORKSPACE,
+    "PYTHONHASHSEED": "0",  # Test ids that come from a set are then the same for the reference and the submission.
+}
+_FIND_PLUGIN = f'export PYTHONPATH="{layout.GRADER}${{PYTHONPATH:+:$PYTHONPATH}}"\n'
+_RANK = {"not run": 0, "skipped": 1, "passed": 2, "failed": 3}
+"""A test has several reports, and the highest counts."""
+MAX_REPORT = 1 << 26
+
+
+@dataclass
+class TestRun:
+    exit_code: int | None = None
+    cut_short: str = ""
+    started: bool = False
+    outcomes: dict[str, str] = field(default_factory=dict)
+    uncollectable: list[str] = field(default_factory=list)
+
+    def read(self, report: bytes) -> None:
+        """The code under test could have written any of this."""
+        for line in report.splitlines():
+            with suppress(ValueError, RecursionError):
+                match json.loads(line):
+                    case ["started", _]:
+                        self.started = True
+                    case ["uncollectable", str(name)]:
+                        self.uncollectable.append(_printable(name))
+                    case [str(outcome), str(name)] if outcome in _RANK:
+                        name = _printable(name)
+                        self.outcomes[name] = max(outcome, self.outcomes.get(name, outcome), key=_RANK.__getitem__)
+
+
+def _printable(name: str) -> str:
+    return name.encode(errors="backslashreplace").decode()
+
+
+@cache
+def _plugin() -> Tree:
+    return {"trialbox_report.py": file_of(Path(__file__).with_name("pytest_plugin.py").read_bytes()), "out": FOLDER}
+
+
+def run_pytest(evidence: Evidence, tree: Tree, command: str, seconds: float) -> TestRun:
+    run = TestRun()
+    with evidence.sandbox() as sandbox:
+        sandbox.put(layout.WORKSPACE, tree)
+        sandbox.put(layout.GRADER, _plugin())
+        shell = Command(["bash", "-c", _FIND_PLUGIN + command], _ENV, stdout=evidence.log, stderr=evidence.log)
+        try:
+            process = sandbox.spawn(shell)
+            process.close_stdin()
+            try:
+                run.exit_code = process.wait(seconds)
+            except TimeoutError:
+                run.cut_short = f"the tests did not end within {seconds:g} s"
+            sandbox.kill()
+            report = sandbox.get(f"{layout.GRADER}/out", {}).tree.get("report")
+        except OutOfMemoryError:
+            return TestRun(cut_short="the tests ran out of memory")
+    if report and report.size <= MAX_REPORT:
+        run.read(report.read())
+    return run

@@ -1,0 +1,89 @@
+"""The native format: task.toml, prompt.md, workspace/, hidden/ and solution/."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from trialbox import registry
+from trialbox.core.documents import read_document, read_text, validate
+from trialbox.core.environment import Environment
+from trialbox.core.errors import InputError, check_each, suggest
+from trialbox.core.frozen import Frozen, digest_of
+from trialbox.core.limits import MB, Limits
+from trialbox.core.task import Task, TaskRef
+from trialbox.core.tree import Tree, overlay, read_tree, tree_digest
+
+TASK_FILES = ("task.toml", "task.json", "task.yaml", "task.yml")
+
+
+class TaskFile(Frozen):
+    description: str = ""
+    graders: tuple[dict[str, Any], ...] = Field(min_length=1)
+    environment: Environment = Environment()
+    limits: Limits = Limits()
+
+
+class NativeFormat:
+    def claims(self, folder: Path) -> bool:
+        names = set(os.listdir(folder))
+        return not names.isdisjoint(TASK_FILES) or ("prompt.md" in names and not names.isdisjoint(_TREES))
+
+    def load(self, folder: Path, task_id: str) -> Task:
+        found = [folder / name for name in TASK_FILES if (folder / name).exists()]
+        if len(found) != 1:
+            raise InputError(
+                f"{folder}: a task needs exactly one of {', '.join(TASK_FILES[:3])}; this has {len(found)}."
+            )
+        path = found[0]
+        file = validate(TaskFile, read_document(path), path)
+        graders = check_each(lambda item: _grader(item[1], f"{path}: grader {item[0]}"), enumerate(file.graders, 1))
+        prompt = read_text(folder / "prompt.md")
+        if not prompt.strip():
+            raise InputError(f"{folder / 'prompt.md'}: it is empty. Write what the agent is to do.")
+        workspace, hidden, solution = (read_tree(folder / name) for name in _TREES)
+        context = _build_context(folder, file.environment.dockerfile, path)
+        size = sum(entry.size for entry in overlay(workspace, solution, hidden).values())
+        if size > file.limits.workspace_mb * MB:
+            raise InputError(f"{path}: the task's files take {size // MB} MB. Raise limits.workspace_mb above that.")
+        trees = [tree_digest(tree) for tree in (workspace, hidden, solution, context)]
+        digest = digest_of(prompt, graders, file.environment, file.limits, trees)
+        return Task(
+            ref=TaskRef(id=task_id, format="native", folder=folder, digest=digest),
+            prompt=prompt,
+            workspace=workspace,
+            hidden=hidden,
+            solution=solution or None,
+            graders=tuple(graders),
+            environment=file.environment,
+            build_context=context,
+            limits=file.limits,
+        )
+
+
+_TREES = ("workspace", "hidden", "solution")
+
+
+def _grader(table: dict[str, Any], source: str) -> dict[str, Any]:
+    kind, kinds = table.get("kind"), registry.names("graders")
+    if kind is None:
+        raise InputError(
+            f"{source}: the key 'kind' is missing among {', '.join(map(repr, table))}. {suggest('', kinds)}"
+        )
+    if kind not in kinds:
+        raise InputError(f"{source}: unknown kind {kind!r}. {suggest(str(kind), kinds)}")
+    return dict(validate(registry.load("graders", kind), table, source).model_dump(mode="json"))
+
+
+def _build_context(folder: Path, dockerfile: str | None, source: Path) -> Tree:
+    """The Dockerfile's own folder. The hidden files and the solution are never in it, so never in the image."""
+    if not dockerfile:
+        return {}
+    path = (folder / dockerfile).resolve()
+    if not path.is_file():
+        raise InputError(f"{source}: environment.dockerfile: {dockerfile} is not a file beside it.")
+    if not path.is_relative_to(folder.resolve()):
+        raise InputError(f"{source}: environment.dockerfile: {dockerfile} must lie inside the task's folder.")
+    secret = {(folder / name).resolve() for name in ("hidden", "solution", ".env", source.name)}
+    return read_tree(path.parent, lambda item: Path(item).resolve() in secret)
