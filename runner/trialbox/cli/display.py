@@ -1,0 +1,55 @@
+"""Progress on stderr: live on a terminal, plain lines anywhere else."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from trialbox.core.results import RunMeta, Slot, TrialResult
+from trialbox.engine.progress import Progress
+from trialbox.report.tables import entrant, outcome, printable
+from trialbox.report.view import SCRIPTED_NOTICE
+
+
+class PlainDisplay:
+    def __init__(self) -> None:
+        self._done = self._total = 0
+        self._subject, self._quiet_until = "", 0.0
+
+    def write(self, line: str) -> None:
+        print(printable(line), file=sys.stderr, flush=True)
+
+    def preparing(self, line: str) -> None:
+        """The first line about each thing, then one every few seconds."""
+        subject = line.partition(":")[0]
+        if subject != self._subject or time.monotonic() > self._quiet_until:
+            self._subject, self._quiet_until = subject, time.monotonic() + 10
+            self.write(f"Preparing {line}"[:160])
+
+    def begun(self, folder: Path, meta: RunMeta) -> None:
+        self._total = meta.trials
+        self.write(
+            f"{meta.trials} trials on {meta.isolation.backend}, {meta.jobs} at once, seed {meta.seed}, in {folder}"
+        )
+        if meta.scripted:
+            self.write(SCRIPTED_NOTICE)
+
+    def started(self, slot: Slot) -> None:
+        """A log has one line for a trial, when it ends."""
+
+    def finished(self, result: TrialResult) -> None:
+        self._done += 1
+        self.write(f"[{self._done}/{self._total}] {result.task}, {entrant(result)}: {outcome(result)}")
+
+
+@contextmanager
+def display() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield PlainDisplay()
+        return
+    from trialbox.cli.live import LiveDisplay
+
+    live = LiveDisplay()
+    with live.bars:
+        yield live

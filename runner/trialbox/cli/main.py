@@ -1,0 +1,41 @@
+"""The `trialbox` command and its exit statuses."""
+
+import signal
+import sys
+from typing import Any
+
+import click
+
+from trialbox.cli.importing import import_command
+from trialbox.cli.preparing import prepare
+from trialbox.cli.running import demo, report, run
+from trialbox.core.errors import InputError
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (InputError, OSError) as error:
+            path = getattr(error, "filename", None)
+            click.echo(f"Error: {path}: {getattr(error, 'strerror', '')}." if path else f"Error: {error}", err=True)
+            ctx.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+
+
+@click.group(cls=_Commands, commands=[run, demo, prepare, import_command, report])
+@click.version_option(package_name="trialbox", prog_name="trialbox")
+def trialbox() -> None:
+    """Compare coding agents fairly, each sealed in its own sandbox."""
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    trialbox(prog_name="trialbox", help_option_names=["-h", "--help"])

@@ -1,0 +1,17 @@
+"""Options that several commands share. Their values are checked by the settings, wherever they come from."""
+
+from pathlib import Path
+
+import click
+
+agent = click.option(
+    "--agent",
+    multiple=True,
+    metavar="AGENT[=MODEL]",
+    help="codex, claudecode, opencode, basic, oracle, nop or an adapter's folder. Repeatable.",
+)
+backend = click.option("--backend", metavar="NAME", help="auto (the default), docker or bwrap.")
+config = click.option("--config", type=click.Path(path_type=Path), help="A TOML, JSON or YAML file of these settings.")
+jobs = click.option("--jobs", type=int, metavar="N", help="Trials at once. Default: half the processors, at most 8.")
+out = click.option("--out", metavar="DIR", help="The run's folder. Default: a new one under results/.")
+task = click.option("--task", multiple=True, metavar="GLOB", help="Only the tasks whose id matches. Repeatable.")

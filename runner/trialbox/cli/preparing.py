@@ -1,0 +1,44 @@
+"""prepare."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from trialbox.cli import options
+
+REAL_AGENTS = ("codex", "claudecode", "opencode")
+
+
+@click.command()
+@click.argument("tasks", nargs=-1)
+@options.agent
+@options.task
+@options.backend
+@options.config
+def prepare(tasks: Sequence[str], config: Path | None, **flags: Any) -> None:
+    """Build ahead of time what a run of these agents on TASKS needs. With neither, the three shipped agent programs."""
+    from contextlib import closing
+
+    from trialbox.agents.catalog import load_agent
+    from trialbox.cli.display import display
+    from trialbox.core.errors import check_each
+    from trialbox.engine import preparing
+    from trialbox.engine.entrants import split_agent
+    from trialbox.engine.selection import private_paths
+    from trialbox.sandbox.choose import choose_backend
+    from trialbox.settings import load_settings
+    from trialbox.tasks.discover import find_tasks, select_tasks
+
+    settings = load_settings(flags, config)
+    found = find_tasks(tasks)
+    chosen = select_tasks(found, settings.task) if tasks else []
+    private = private_paths(settings, [task.folder for task in found])
+    names = settings.agent or (() if tasks else REAL_AGENTS)
+    agents = check_each(lambda given: load_agent(split_agent(given)[0], set(private)), names)
+    backend, isolation = choose_backend(settings, private)
+    with closing(backend), display() as progress:
+        preparing.prepare(backend, isolation.machine, chosen or [None], agents, progress.preparing)
+    ready = [f"{agent.name} {agent.manifest.version}".strip() for agent in agents]
+    click.echo(f"Ready on {isolation.backend}: {', '.join(ready + [f'{len(chosen)} tasks'] * bool(chosen))}.")

@@ -1,0 +1,108 @@
+"""run, demo and report."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from trialbox.cli import options
+
+if TYPE_CHECKING:
+    from trialbox.report.view import View
+    from trialbox.settings import Settings
+    from trialbox.store.folder import RunFolder
+
+
+@click.command()
+@click.argument("tasks", nargs=-1, required=True)
+@options.agent
+@click.option("--model", multiple=True, metavar="MODEL", help="A LiteLLM name, or one from --config. Repeatable.")
+@click.option("--base-url", metavar="URL", help="The model server's address, usually ending in /v1.")
+@click.option(
+    "--api-key-env", metavar="VAR", help="The variable that holds the key. Default: the provider's usual one."
+)
+@click.option("--speaks", metavar="LIST", help="The server's own protocols, from chat,responses,messages.")
+@click.option("--repeats", type=int, metavar="N", help="Trials for each task and agent. Default: 1.")
+@options.jobs
+@click.option("--seed", type=int, metavar="N", help="Fixes the shuffled order. Default: a new one, recorded.")
+@options.task
+@click.option("--list", "only_list", is_flag=True, help="Print the plan, or with no agent the tasks, and run nothing.")
+@options.out
+@options.config
+@options.backend
+@click.option("--time-limit", type=float, metavar="SECONDS", help="For each agent. Default: the task's, or 1800.")
+@click.option("--max-steps", type=int, metavar="N", help="Model calls in each trial.")
+@click.option("--fail-under", type=float, metavar="RATE", help="Exit 1 if a pass rate is below this, from 0 to 1.")
+def run(tasks: Sequence[str], only_list: bool, config: Path | None, **flags: Any) -> None:
+    """Run agents on TASKS: a task, a folder of them, or a shipped suite such as smoke."""
+    from trialbox.settings import load_settings
+
+    settings = load_settings(flags, config)
+    if only_list:
+        _list(tasks, settings)
+    else:
+        _run(tasks, settings)
+
+
+@click.command()
+@options.agent
+@options.backend
+@options.jobs
+@options.out
+def demo(agent: Sequence[str], **flags: Any) -> None:
+    """Run the smoke suite on a scripted model, with no key."""
+    from trialbox import assets
+    from trialbox.settings import load_settings
+
+    agents = agent or ("basic", "basic=scripted/idle", "oracle", "nop")
+    # The user's own models and filters have no place in it.
+    fixed = {"agent": agents, "model": "scripted/solve", "models": {}, "task": "*", "fail_under": 0}
+    _run([str(assets.DATASETS / "smoke")], load_settings(flags | fixed))
+
+
+@click.command()
+@click.argument("run_folder", metavar="RUN", type=click.Path(path_type=Path))
+def report(run_folder: Path) -> None:
+    """Write a run's reports again, from the trials that ended."""
+    from trialbox.store.folder import RunFolder
+
+    _publish(RunFolder(run_folder))
+
+
+def _list(tasks: Sequence[str], settings: "Settings") -> None:
+    from trialbox.engine.selection import select
+    from trialbox.report.tables import printable
+
+    selection = select(tasks, settings)
+    rows = [(str(slot.order), slot.task, slot.agent, slot.model or "-", str(slot.repeat)) for slot in selection.plan]
+    if rows:
+        click.echo(f"{len(rows)} trials with seed {selection.seed}: order, task, agent, model, repeat", err=True)
+    click.echo("\n".join("\t".join(map(printable, row)) for row in rows or zip(selection.tasks)))
+
+
+def _run(tasks: Sequence[str], settings: "Settings") -> None:
+    from trialbox.cli.display import display
+    from trialbox.engine.run import run
+    from trialbox.engine.selection import select
+
+    selection = select(tasks, settings)
+    with display() as progress:
+        ending = run(selection, settings, progress)
+    view = _publish(ending.folder)
+    if ending.interrupted:
+        raise KeyboardInterrupt
+    low = [row.agent for row in view.standings if (row.pass_rate or 0) + 1e-12 < (settings.fail_under or 0)]
+    if low:
+        click.echo(f"Below --fail-under {settings.fail_under:g}: {', '.join(low)}.", err=True)
+    if low or any(row.faults for row in view.standings):
+        raise click.exceptions.Exit(1)
+
+
+def _publish(folder: "RunFolder") -> "View":
+    from trialbox.report.publish import publish
+    from trialbox.report.terminal import closing_text
+
+    view = publish(folder)
+    click.echo(f"{closing_text(view)}\nReport: {folder.path / 'report.html'}")
+    return view

@@ -1,0 +1,106 @@
+"""The first half of a trial: the agent in its sandbox."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from trialbox import registry
+from trialbox.agents.launch import Invocation
+from trialbox.core import layout
+from trialbox.core.agent import Driver, Launch
+from trialbox.core.errors import FaultError, OutOfMemoryError
+from trialbox.core.limits import MB
+from trialbox.core.results import Stop, Usage
+from trialbox.core.sandbox import Sandbox, SandboxSpec, Sink
+from trialbox.core.task import Task
+from trialbox.core.tree import Tree, overlay
+from trialbox.engine.worker import TrialSpec, Worker
+from trialbox.store.logs import CappedLog
+
+
+@dataclass
+class Attempt:
+    """Filled in as it goes, so that a fault keeps what is known by then, such as the tokens spent."""
+
+    stop: Stop = "fault"
+    exit_code: int | None = None
+    seconds: float | None = None
+    usage: Usage = field(default_factory=Usage)
+    flags: list[str] = field(default_factory=list)
+
+
+class _Referee:
+    """Stops the agent at its deadline, or sooner when told to. The first reason stands."""
+
+    def __init__(self) -> None:
+        self._reasons: list[Stop] = []
+        self._woken = threading.Event()
+
+    def halt(self, stop: Stop) -> Stop:
+        self._reasons.append(stop)
+        self._woken.set()
+        return self._reasons[0]
+
+    def watch(self, seconds: float, sandbox: Sandbox, revoke: Callable[[], None]) -> None:
+        if not self._woken.wait(min(seconds, threading.TIMEOUT_MAX)):
+            self.halt("time_limit")
+        revoke()
+        with suppress(FaultError):  # The trial's own thread meets the same fault.
+            sandbox.kill()
+
+
+def run_agent(spec: TrialSpec, worker: Worker, task: Task, folder: Path, attempt: Attempt) -> Tree:
+    """The final workspace, taken after the agent's last process has died."""
+    referee, access = _Referee(), None
+    invocation = Invocation(spec.agent.manifest, worker.machine, spec.route.name if spec.route else None)
+    drive: Driver = registry.load("protocols", spec.agent.manifest.protocol)
+    with ExitStack() as stack:
+
+        def log(name: str) -> Sink:
+            return stack.enter_context(CappedLog(folder / name, int(spec.limits.log_mb * MB))).write
+
+        def settle() -> None:
+            assert access
+            account = access.settle()
+            attempt.usage = account.usage
+            attempt.flags += account.flags
+            if account.outage:
+                raise FaultError("provider", account.outage)
+
+        def at_step_limit() -> None:
+            referee.halt("step_limit")
+
+        if spec.route and worker.models:
+            access = worker.models.lease(spec.route, task, spec.limits.steps, at_step_limit, log("calls.jsonl"))
+            stack.callback(settle)
+        env = invocation.env(worker.variables, access.token if access else None)
+        launch = Launch(invocation.argv, env, task.prompt.encode(), log("stdout.log"), log("stderr.log"))
+        dial = access.dial if access else None
+        sandbox = stack.enter_context(worker.backend.open(SandboxSpec(spec.root, spec.limits, dial)))
+        solution = task.solution if spec.agent.is_oracle else None
+        sandbox.put(layout.WORKSPACE, overlay(task.workspace, solution) if solution else task.workspace)
+        if home := invocation.home():
+            sandbox.put(layout.HOME, home)
+
+        revoke = access.revoke if access else lambda: None
+        watcher = threading.Thread(target=referee.watch, args=(spec.limits.seconds, sandbox, revoke), daemon=True)
+        started = time.monotonic()
+        watcher.start()
+        try:
+            try:
+                attempt.exit_code = drive(sandbox, launch)
+                attempt.stop = referee.halt("crashed" if attempt.exit_code else "finished")
+            finally:
+                attempt.seconds = round(time.monotonic() - started, 3)
+                referee.halt("fault")
+                watcher.join()
+            snapshot = sandbox.get(layout.WORKSPACE, task.workspace)
+        except OutOfMemoryError:
+            attempt.stop = "memory_limit"
+            attempt.flags.append("the workspace was lost when the sandbox ran out of memory")
+            return task.workspace
+    attempt.flags += [f"left out: {note}" for note in snapshot.left_out]
+    return snapshot.tree

@@ -1,0 +1,56 @@
+"""A run's models: the gateway, and the scripted model if the run names it."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from trialbox.agents.launch import GATEWAY_KEYS
+from trialbox.core.errors import InputError, check_each
+from trialbox.core.model import Route
+from trialbox.core.task import Task
+from trialbox.engine.entrants import Entrant
+from trialbox.gateway.routes import key_of, resolve_route
+from trialbox.gateway.scripted import ScriptedModel, commands_that_write
+from trialbox.gateway.server import Gateway, TrialAccess
+from trialbox.settings import Settings
+
+
+class Models:
+    def __init__(self, entrants: Sequence[Entrant], settings: Settings, variables: Mapping[str, str]) -> None:
+        labels = dict.fromkeys(entrant.model for entrant in entrants if entrant.model)
+        routes = check_each(lambda label: resolve_route(label, settings, variables), labels)
+        _refuse_leaks(entrants, {key_of(route, variables) for route in routes} - {""}, variables)
+        self.routes = {route.label: route for route in routes}
+        self.gateway = Gateway(variables)
+        self._entrants = entrants
+        self._scripted = ScriptedModel() if any(route.script for route in routes) else None
+
+    def check(self) -> None:
+        checked = check_each(lambda route: route if route.script else self.gateway.check(route), self.routes.values())
+        self.routes = {route.label: route for route in checked}
+
+    def warm_up(self) -> None:
+        for entrant in self._entrants:
+            if entrant.model and (wire := entrant.agent.manifest.speaks):
+                self.gateway.warm_up(self.routes[entrant.model], [wire])
+
+    def lease(
+        self, route: Route, task: Task, steps: int | None, on_limit: Callable[[], None], log: Callable[[bytes], None]
+    ) -> TrialAccess:
+        if route.script and self._scripted:
+            solution = task.solution or {} if route.script == "solve" else {}
+            route = route.model_copy(update={"base_url": self._scripted.serve(lambda _: commands_that_write(solution))})
+        return self.gateway.lease(route, steps, on_limit, log)
+
+    def close(self) -> None:
+        self.gateway.close()
+        if self._scripted:
+            self._scripted.close()
+
+
+def _refuse_leaks(entrants: Sequence[Entrant], keys: set[str], variables: Mapping[str, str]) -> None:
+    for agent in (entrant.agent for entrant in entrants):
+        for name in set(agent.manifest.env_allow).difference(GATEWAY_KEYS):
+            if variables.get(name, "").strip() in keys:
+                raise InputError(
+                    f"agent {agent.name!r}: env_allow names {name}, which holds a model's real key. Remove it there; "
+                    "the agent gets a trial token in OPENAI_API_KEY."
+                )

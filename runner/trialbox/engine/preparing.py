@@ -1,0 +1,47 @@
+"""Builds what a run's sandboxes are made from, and proves that each agent starts there."""
+
+from collections.abc import Iterable, Sequence
+
+from trialbox.agents.launch import Invocation
+from trialbox.core.agent import Agent
+from trialbox.core.errors import FaultError, InputError
+from trialbox.core.frozen import digest_of
+from trialbox.core.sandbox import Backend, Command, Root, SandboxSpec, Say
+from trialbox.core.task import Task
+from trialbox.core.tree import tree_digest
+
+Roots = dict[tuple[str | None, str | None], Root]
+"""By task and agent. With no agent it is the one for grading; with no task, the default environment."""
+
+
+def prepare(backend: Backend, machine: str, tasks: Iterable[Task | None], agents: Iterable[Agent], say: Say) -> Roots:
+    alike: dict[str, list[Task | None]] = {}
+    for task in tasks:
+        alike.setdefault(digest_of(task and (task.environment, tree_digest(task.build_context))), []).append(task)
+    roots: Roots = {}
+    for agent in (None, *{agent.name: agent for agent in agents}.values()):
+        for group in alike.values():
+            root = backend.prepare(group[0], agent, say)
+            if agent and (checks := Invocation(agent.manifest, machine).checks()):
+                where = f"the environment of task {group[0].ref.id}" if group[0] else "the default environment"
+                _check(backend, root, checks, f"agent {agent.name!r} cannot start in {where}")
+            roots |= {(task.ref.id if task else None, agent.name if agent else None): root for task in group}
+    return roots
+
+
+def _check(backend: Backend, root: Root, commands: Sequence[Sequence[str]], problem: str) -> None:
+    output = bytearray()
+    try:
+        with backend.open(SandboxSpec(root)) as sandbox:
+            for argv in commands:
+                process = sandbox.spawn(Command(argv, stderr=lambda data: output.extend(data[: 500 - len(output)])))
+                process.close_stdin()
+                if code := process.wait(120):
+                    raise FaultError(
+                        "sandbox", f"{argv[0]} exited with {code}: {output.decode(errors='replace').strip()}"
+                    )
+    except (FaultError, TimeoutError) as error:
+        raise InputError(
+            f"{problem}: {str(error) or 'its check hangs'}. The environment must have the programs that it needs, "
+            "and the C library and processor that it was built for."
+        ) from None

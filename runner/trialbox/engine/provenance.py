@@ -1,0 +1,67 @@
+"""What a run records about itself, so that it can be compared and repeated."""
+
+import platform
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+from trialbox import assets
+from trialbox.core.frozen import digest_of
+from trialbox.core.limits import Limits
+from trialbox.core.model import Route
+from trialbox.core.results import AgentRecord, RunMeta, TaskRecord
+from trialbox.core.sandbox import Isolation
+from trialbox.engine.preparing import Roots
+from trialbox.engine.selection import Selection
+from trialbox.settings import Settings
+
+
+def describe_run(
+    selection: Selection,
+    settings: Settings,
+    isolation: Isolation,
+    routes: Mapping[str, Route],
+    roots: Roots,
+    limits: Mapping[str, Limits],
+) -> RunMeta:
+    tasks = {
+        name: TaskRecord(digest=task.ref.digest, environment=roots[name, None].digest, limits=limits[name])
+        for name, task in selection.tasks.items()
+    }
+    agents = {
+        agent.name: AgentRecord(
+            version=agent.manifest.version,
+            digest=agent.digest,
+            images=tuple(sorted({roots[name, agent.name].digest for name in tasks})),
+        )
+        for agent in (entrant.agent for entrant in selection.entrants)
+    }
+    entrants = tuple(entrant.key for entrant in selection.entrants)
+    versions = {name: version(name) for name in ("trialbox", "pytest", *(["litellm"] if routes else []))}
+    return RunMeta(
+        started=datetime.now(UTC).isoformat(timespec="seconds"),
+        seed=selection.seed,
+        repeats=settings.repeats,
+        jobs=settings.jobs,
+        trials=len(selection.plan),
+        scripted=any(route.scripted for route in routes.values()),
+        versions=versions | {"python": platform.python_version()},
+        git_hash=_git_hash(),
+        config_hash=digest_of(tasks, agents, sorted(entrants, key=str), dict(routes), settings.repeats, isolation),
+        isolation=isolation,
+        entrants=entrants,
+        agents=agents,
+        models=dict(routes),
+        tasks=tasks,
+    )
+
+
+def _git_hash() -> str | None:
+    """trialbox's own commit, when it runs from a checkout."""
+    with suppress(OSError, subprocess.CalledProcessError):
+        if assets.CHECKOUT and (assets.CHECKOUT / ".git").exists():
+            argv = ["git", "-C", str(assets.CHECKOUT), "rev-parse", "HEAD"]
+            return subprocess.run(argv, capture_output=True, text=True, check=True).stdout.strip()
+    return None

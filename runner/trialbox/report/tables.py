@@ -1,0 +1,106 @@
+"""The view as tables of text, for the terminal and the pages alike."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from trialbox.core.results import Slot, TrialResult
+from trialbox.report.view import Standing, View
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+def printable(text: str) -> str:
+    """Names and messages may come from an agent. They stay on one line and cannot steer a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def entrant(slot: Slot | Standing) -> str:
+    return f"{slot.agent} on {slot.model}" if slot.model else slot.agent
+
+
+def outcome(result: TrialResult) -> str:
+    if result.fault:
+        return f"{result.fault.owner} fault: {result.fault.message}"
+    notes = [grade.reason for grade in result.grades if not grade.passed][:1]
+    notes += [result.stop.replace("_", " ")] * (result.stop != "finished")
+    return ": ".join(filter(None, ("pass" if result.passed else "fail", "; ".join(notes))))
+
+
+def _percent(rate: float | None) -> str:
+    """Only all is 100% and only none is 0%."""
+    if rate is None:
+        return "-"
+    return f"{rate:.0%}" if rate in (0, 1) else f"{min(max(rate, 0.001), 0.999):.1%}"
+
+
+def tally(counts: Mapping[Any, int]) -> str:
+    return ", ".join(f"{name} (x{count})" for name, count in counts.items())
+
+
+def _table(title: str, header: str, rows: list[list[str]]) -> Table:
+    return Table(title, header.split("|"), [list(map(printable, row)) for row in rows])
+
+
+def standings(view: View) -> Table:
+    rows = [
+        [
+            row.agent,
+            row.model or "-",
+            f"{row.passed}/{row.scored}",
+            _percent(row.pass_rate),
+            " to ".join(map(_percent, row.interval)) if row.interval else "-",
+            _percent(row.test_pass_rate),
+            "-" if row.median_seconds is None else f"{row.median_seconds:.2f} s",
+            tally(row.exit_codes) or "-",
+            f"{row.usage.input_tokens:,} / {row.usage.output_tokens:,}" if row.usage.calls else "-",
+            tally(row.faults) or "0",
+        ]
+        for row in view.standings
+    ]
+    header = "agent|model|passed|pass rate|95% interval|tests|median time|exit codes|tokens in / out|faults"
+    return _table("Agents", header, rows)
+
+
+def faults(view: View) -> Table:
+    tasks: dict[tuple[str, str], Counter[str]] = {}
+    for result in view.results:
+        if result.fault:
+            tasks.setdefault((result.fault.owner, result.fault.message), Counter())[result.task] += 1
+    rows = [
+        [owner, str(count.total()), ", ".join(list(count)[:3]) + ", ..." * (len(count) > 3), message]
+        for (owner, message), count in tasks.items()
+    ]
+    return _table("Faults", "owner|trials|tasks|message", rows)
+
+
+def trials(view: View) -> Table:
+    rows = [
+        [
+            result.task,
+            entrant(result),
+            str(result.repeat),
+            outcome(result),
+            f"{result.tests.passed}/{result.tests.total}" if result.tests else "-",
+            "-" if result.seconds is None else f"{result.seconds:.2f} s",
+            "; ".join(result.flags),
+            result.folder,
+        ]
+        for result in view.results
+    ]
+    return _table("Trials", "task|agent|repeat|outcome|tests|time|flags|folder", rows)
+
+
+def conditions(view: View) -> str:
+    meta, isolation = view.meta, view.meta.isolation
+    unenforced = f" (no limit on {' or '.join(isolation.not_enforced)})" if isolation.not_enforced else ""
+    return (
+        f"Tasks: {len(meta.tasks)}. Repeats: {meta.repeats}. Seed: {meta.seed}. "
+        f"Sandbox: {isolation.backend} {isolation.version}{unenforced}."
+    )

@@ -1,0 +1,78 @@
+"""The figures that every output shows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, median
+
+from trialbox.core.frozen import Frozen
+from trialbox.core.results import RunMeta, TrialResult, Usage
+from trialbox.stats.rates import task_means, wilson
+
+SCRIPTED_NOTICE = "The model was scripted. These results test the machinery and say nothing about any agent or model."
+
+
+class Standing(Frozen):
+    """One agent on one model. Trials with a fault are in none of the rates."""
+
+    agent: str
+    model: str | None
+    scripted: bool
+    trials: int
+    scored: int
+    passed: int
+    pass_rate: float | None
+    interval: tuple[float, float] | None
+    test_pass_rate: float | None
+    median_seconds: float | None
+    exit_codes: dict[int, int]
+    stops: dict[str, int]
+    usage: Usage
+    faults: dict[str, int]
+
+
+@dataclass(frozen=True)
+class View:
+    meta: RunMeta
+    results: Sequence[TrialResult]
+    standings: Sequence[Standing]
+
+    @property
+    def notices(self) -> list[str]:
+        notices = [SCRIPTED_NOTICE] if self.meta.scripted else []
+        if len(self.results) < self.meta.trials:
+            notices.append(f"The run is incomplete: {len(self.results)} of its {self.meta.trials} trials ended.")
+        return notices
+
+
+def view_of(meta: RunMeta, results: Sequence[TrialResult]) -> View:
+    standings = [
+        _standing(meta, agent, model, [result for result in results if (result.agent, result.model) == (agent, model)])
+        for agent, model in meta.entrants
+    ]
+    return View(meta, results, sorted(standings, key=lambda row: 1 if row.pass_rate is None else -row.pass_rate))
+
+
+def _standing(meta: RunMeta, agent: str, model: str | None, results: Sequence[TrialResult]) -> Standing:
+    scored = [result for result in results if not result.fault]
+    passes = task_means((result.task, bool(result.passed)) for result in scored)
+    tests = task_means(
+        (result.task, result.tests.passed / (result.tests.total or 1)) for result in scored if result.tests
+    )
+    times = [result.seconds for result in scored if result.seconds is not None]
+    return Standing(
+        agent=agent,
+        model=model,
+        scripted=bool(model and meta.models[model].scripted),
+        trials=len(results),
+        scored=len(scored),
+        passed=sum(bool(result.passed) for result in scored),
+        pass_rate=fmean(passes) if passes else None,
+        interval=wilson(fmean(passes), len(passes)) if passes else None,
+        test_pass_rate=fmean(tests) if tests else None,
+        median_seconds=round(median(times), 4) if times else None,
+        exit_codes=Counter(sorted(result.exit_code for result in results if result.exit_code is not None)),
+        stops=Counter(result.stop for result in results),
+        usage=sum((result.usage for result in results), Usage()),
+        faults=Counter(result.fault.owner for result in results if result.fault),
+    )
