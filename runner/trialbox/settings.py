@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, Posi
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
 
 from trialbox.core.documents import explain, read_document, read_text
-from trialbox.core.errors import InputError
+from trialbox.core.errors import InputError, suggest
 from trialbox.core.model import BaseUrl, ModelEntry, WireName
 
 DOTENV = Path(".env")
@@ -76,6 +76,8 @@ def load_settings(flags: Mapping[str, Any], config: Path | None = None) -> Setti
     except SettingsError:
         raise InputError(f"{PREFIX}MODELS is not JSON. Define models in the file that --config names.") from None
     values = {name: value for _, layer in layers for name, value in layer.items()}
+    if reserved := next((name for name in values if not isinstance(name, str) or name.startswith("_")), None):
+        raise InputError(f"{config}: unknown key {reserved!r}. {suggest(str(reserved), Settings.model_fields)}")
     try:
         return Settings(**values)
     except ValidationError as error:

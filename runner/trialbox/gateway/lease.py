@@ -44,7 +44,7 @@ class Lease:
         self.token = "trial-" + secrets.token_hex(16)
         self.server = web.Server(self._handle, access_log=None, logger=_SILENT, lingering_time=0)
         self._upstream, self._max_steps, self._on_limit, self._log = upstream, max_steps, on_limit, log
-        self._usage, self._steps, self._revoked = Usage(), 0, False
+        self._usage, self._steps, self._held, self._revoked = Usage(), 0, 0, False
         self._flags: dict[str, None] = {}
         self._failure: UpstreamError | None = None
         self._calls: set[asyncio.Task[web.StreamResponse]] = set()
@@ -59,23 +59,38 @@ class Lease:
         wire = MESSAGES if request.path == _COUNT_TOKENS else _PATHS.get(request.path)
         if not wire or request.method != "POST":
             return _refusal(404, f"the gateway serves POST on {', '.join(_PATHS)}")
-        async with self._room:
-            try:
-                raw = await request.clone(client_max_size=MAX_REQUEST).read()
-                body, removed = screen(wire, json.loads(raw), self._upstream.passes(wire))
-            except (ValueError, AttributeError, RecursionError):
-                return _refusal(400, "the request's body is not a JSON object")
-            if request.path == _COUNT_TOKENS:
-                return await self._count_tokens(request, body, len(raw))
-            if self._revoked or (self._max_steps and self._steps >= self._max_steps):
-                self._on_limit()
-                return _refusal(402, f"the trial has made its {self._max_steps} model calls")
-            self._steps += 1
-            # A task of its own: the call is read to its end and counted even if the agent hangs up.
-            call = asyncio.create_task(self._call(request, wire, body, removed))
-            self._calls.add(call)
-            call.add_done_callback(self._calls.discard)
-            return await asyncio.shield(call)
+        # Every body is read at once, or it would hold up the sandbox's one pipe. So their sum needs a bound.
+        size = request.content_length or MAX_REQUEST // 4
+        if size > MAX_REQUEST:
+            return _refusal(413, f"a request may have {MAX_REQUEST} bytes")
+        if self._held + size > 2 * MAX_REQUEST:
+            return _refusal(429, "too many large requests at once")
+        self._held += size
+        try:
+            raw = await request.clone(client_max_size=size + 1).read()
+            async with self._room:
+                return await self._admit(request, wire, raw)
+        finally:
+            self._held -= size
+
+    async def _admit(self, request: web.BaseRequest, wire: Wire, raw: bytes) -> web.StreamResponse:
+        try:
+            body, removed = screen(wire, json.loads(raw), self._upstream.passes(wire))
+        except (ValueError, AttributeError, RecursionError):
+            return _refusal(400, "the request's body is not a JSON object")
+        if self._revoked:
+            return _refusal(401, "the trial has ended")
+        if request.path == _COUNT_TOKENS:
+            return await self._count_tokens(request, body, len(raw))
+        if self._max_steps and self._steps >= self._max_steps:
+            self._on_limit()
+            return _refusal(402, f"the trial has made its {self._max_steps} model calls")
+        self._steps += 1
+        # A task of its own: the call is read to its end and counted even if the agent hangs up.
+        call = asyncio.create_task(self._call(request, wire, body, removed))
+        self._calls.add(call)
+        call.add_done_callback(self._calls.discard)
+        return await asyncio.shield(call)
 
     async def _count_tokens(self, request: web.BaseRequest, body: Json, size: int) -> web.Response:
         """It is no model call. An upstream that cannot count gets a guess of four bytes a token."""

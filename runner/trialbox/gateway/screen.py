@@ -33,6 +33,7 @@ def screen(wire: Wire, body: Json, native: bool) -> tuple[Json, list[str]]:
             if _is_remote(part):
                 removed.append("media by address")
                 parts[index] = {"type": _TEXT_PART[wire.name], "text": "[Media given by address cannot be loaded.]"}
+                continue
             if "tools" in part:
                 screen_tools(part)
             for key in _NESTED:

@@ -26,7 +26,7 @@ litellm.telemetry = False
 litellm.disable_hf_tokenizer_download = True
 litellm.use_chat_completions_url_for_anthropic_messages = True
 logging.getLogger("LiteLLM").disabled = True  # Its errors reach the caller. Its log would print requests.
-warnings.filterwarnings("ignore", message="Pydantic serializer warnings")
+warnings.filterwarnings("ignore", module=r"(pydantic|litellm)\.")  # About its own models, and no use to our users.
 
 
 def identify(model: str, defined: Iterable[str]) -> tuple[str, str]:

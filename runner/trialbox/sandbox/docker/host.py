@@ -14,7 +14,7 @@ from trialbox.core.documents import read_text
 from trialbox.core.tree import Tree, file_of, overlay
 
 _NPM_KEY = re.compile(r"\s*(registry\s*=|@[^:]+:registry\s*=|strict-ssl\s*=|//)")
-_PIP_KEY = re.compile(r"(?::env:|global|install)\.(index-url|extra-index-url|trusted-host)='(.*)'")
+_PIP_KEY = re.compile(r"(:env:|global|install)\.(index-url|extra-index-url|trusted-host)='(.*)'")
 
 
 def _output(*argv: str) -> str:
@@ -57,7 +57,7 @@ def _npmrc() -> str:
 def _pip_conf() -> str:
     found = _PIP_KEY.findall(_output(sys.executable, "-m", "pip", "config", "list"))
     values = {}
-    for key, value in reversed(found):  # pip lists the environment first, and it wins.
+    for _, key, value in sorted(found, key=lambda item: ("global", "install", ":env:").index(item[0])):
         values[key] = " ".join(word for word in value.replace("\\n", " ").split() if not word.startswith("file:"))
     return "[global]\n" + "".join(f"{key} = {value}\n" for key, value in values.items() if value)
 

@@ -136,7 +136,7 @@ class Keeper:
             self._streams.add_source(self._connection, fd)
             self._streams.add_sink(self._connection, os.dup(fd))
 
-        self._streams.watch(listener.fileno(), accept)
+        self._streams.watch(listener.fileno(), accept, urgent=False)
 
     def _put(self, channel: int, _fields: list[bytes]) -> None:
         writer = self._writers.pop(channel)
@@ -147,6 +147,7 @@ class Keeper:
     def _get(self, channel: int, fields: list[bytes]) -> None:
         for kind, payload in files.differences(fields[0], self._known.pop(channel, {}), int(fields[1])):
             self._streams.send(kind, channel, payload)
+            self._streams.catch_up()
 
 
 def main() -> None:

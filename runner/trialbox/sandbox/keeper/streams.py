@@ -14,9 +14,13 @@ PIPE_CAPACITY = 1 << 20
 
 
 class Streams:
+    """While the runner is behind with its reading, commands wait and the runner's own requests still get through."""
+
     def __init__(self) -> None:
-        self._poll = select.poll()
-        self._handlers: dict[int, Callable[[], object]] = {}
+        self._everything, self._when_behind = select.poll(), select.poll()
+        self._when_behind.register(1, select.POLLOUT)
+        os.set_blocking(1, False)
+        self._handlers: dict[int, tuple[Callable[[], object], list[select.poll]]] = {}
         self._unsent = bytearray()
         self._sources: dict[int, int] = {}
         self._sinks: dict[int, tuple[int, bytearray]] = {}
@@ -27,31 +31,40 @@ class Streams:
 
     def send(self, kind: int, channel: int, payload: bytes = b"") -> None:
         self._unsent += frames.pack(kind, channel, payload)
-        if len(self._unsent) >= frames.CHUNK:
+
+    def catch_up(self) -> None:
+        """Wait until little is left to send."""
+        while len(self._unsent) > frames.CHUNK:
+            select.select([], [1], [])
             self._flush()
 
     def _flush(self) -> None:
-        while self._unsent:
-            del self._unsent[: os.write(1, self._unsent)]
+        try:
+            while self._unsent:
+                del self._unsent[: os.write(1, self._unsent)]
+        except BlockingIOError:
+            pass
 
-    def watch(self, fd: int, handler: "Callable[[], object]", event: int = select.POLLIN) -> None:
-        self._handlers[fd] = handler
-        self._poll.register(fd, event)
+    def watch(self, fd: int, handler: "Callable[[], object]", event: int = select.POLLIN, urgent: bool = True) -> None:
+        polls = [self._everything, self._when_behind] if urgent else [self._everything]
+        self._handlers[fd] = handler, polls
+        for poll in polls:
+            poll.register(fd, event)
 
     def _unwatch(self, fd: int) -> None:
-        if self._handlers.pop(fd, None):
-            self._poll.unregister(fd)
+        for poll in self._handlers.pop(fd)[1] if fd in self._handlers else ():
+            poll.unregister(fd)
 
     def turn(self) -> None:
         self._flush()
-        for fd, _ in self._poll.poll():
+        for fd, _ in (self._when_behind if self._unsent else self._everything).poll():
             if fd in self._handlers:
-                self._handlers[fd]()
+                self._handlers[fd][0]()
 
     def add_source(self, channel: int, fd: int) -> None:
         os.set_blocking(fd, False)
         self._sources[channel] = fd
-        self.watch(fd, lambda: self._read(channel))
+        self.watch(fd, lambda: self._read(channel), urgent=False)
 
     def add_sink(self, channel: int, fd: int) -> None:
         os.set_blocking(fd, False)

@@ -1,0 +1,95 @@
+"""What a trial costs beyond its work: 20 one-line fixes at 4 jobs, on each backend that this machine has."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from itertools import count
+from pathlib import Path
+from statistics import median
+
+from tabulate import tabulate
+
+from trialbox.core.errors import InputError
+from trialbox.core.layout import WORKSPACE
+from trialbox.core.sandbox import Command, SandboxSpec
+from trialbox.sandbox.choose import choose_backend
+from trialbox.settings import Settings
+from trialbox.tasks.discover import find_tasks, select_tasks
+
+TASKS, JOBS, ROUNDS = 20, 4, 5
+TRIALBOX = [sys.executable, "-m", "trialbox"]
+RUNS = count()
+
+
+def write_tasks(root):
+    for number in range(TASKS):
+        for name, text in {
+            "task.toml": '[[graders]]\nkind = "tests"\ncommand = "pytest -q"\n',
+            "prompt.md": f"Make f(x) in calc.py return x + {number}.\n",
+            "workspace/calc.py": "def f(x):\n    return x - 1\n",
+            "solution/calc.py": f"def f(x):\n    return x + {number}\n",
+            "hidden/test_calc.py": f"from calc import f\n\ndef test_f():\n    assert f(1) == {1 + number}\n",
+        }.items():
+            path = root / f"t{number}" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
+
+
+def seconds(work):
+    """The median, after a round that warms the caches."""
+    times = []
+    for _ in range(ROUNDS + 1):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return median(times[1:])
+
+
+def whole_command(root, backend):
+    out = root / f"run-{next(RUNS)}"
+    options = ["--agent", "oracle", "--backend", backend, "--jobs", str(JOBS), "--out", out]
+    subprocess.run([*TRIALBOX, "run", root / "tasks", *options], check=True, capture_output=True)
+    assert sum(json.loads(line)["passed"] for line in (out / "run.jsonl").read_text().splitlines()) == TASKS
+
+
+def two_sandboxes(backend, spec, task):
+    tree = task.workspace
+    for _ in range(2):
+        with backend.open(spec) as sandbox:
+            sandbox.put(WORKSPACE, tree)
+            assert sandbox.spawn(Command(["true"])).wait() == 0
+            sandbox.kill()
+            tree = sandbox.get(WORKSPACE, tree).tree
+
+
+def sandboxes_alone(name, tasks):
+    backend, _ = choose_backend(Settings(backend=name, jobs=JOBS))
+    with closing(backend), ThreadPoolExecutor(JOBS) as pool:
+        trial = partial(two_sandboxes, backend, SandboxSpec(backend.prepare(None, None, print)))
+        return seconds(lambda: list(pool.map(trial, tasks)))
+
+
+def main(root):
+    write_tasks(root / "tasks")
+    tasks = select_tasks(find_tasks([str(root / "tasks")]), ())
+    rows = [
+        ("trialbox --help", seconds(lambda: subprocess.run([*TRIALBOX, "--help"], check=True, capture_output=True)))
+    ]
+    for name in ("docker", "bwrap"):
+        try:
+            rows.append((f"{name}: the {2 * TASKS} sandboxes alone", sandboxes_alone(name, tasks)))
+        except InputError as error:
+            print(f"not measured: {error}", file=sys.stderr)
+            continue
+        rows.append((f"{name}: the whole command, with pytest", seconds(partial(whole_command, root, name))))
+    print(tabulate(rows, ["work", "seconds"], floatfmt=".2f"))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))

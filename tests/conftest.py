@@ -1,0 +1,73 @@
+import os
+from functools import cache
+
+import pytest
+
+from trialbox.core.errors import InputError
+from trialbox.gateway.scripted import ScriptedModel
+from trialbox.sandbox.choose import choose_backend
+from trialbox.settings import Settings
+
+BACKENDS = ("docker", "bwrap")
+
+# The developer's own keys, addresses and settings take no part.
+for name in list(os.environ):
+    if name.startswith(("TRIALBOX_", "OPENAI_", "ANTHROPIC_")) or name.endswith(("_API_KEY", "_API_BASE")):
+        del os.environ[name]
+
+
+@cache
+def problem_with(name):
+    try:
+        choose_backend(Settings(backend=name))[0].close()
+    except InputError as error:
+        return str(error).splitlines()[-1]
+    return None
+
+
+def require(name):
+    if problem := problem_with(name):
+        required = name in os.environ.get("REQUIRED_BACKENDS", "").split(",")
+        (pytest.fail if required else pytest.skip)(problem)
+    return name
+
+
+@pytest.fixture(scope="session", params=BACKENDS)
+def backend_name(request):
+    return require(request.param)
+
+
+@pytest.fixture(scope="session")
+def docker():
+    return require("docker")
+
+
+@pytest.fixture(scope="session")
+def bwrap():
+    return require("bwrap")
+
+
+@pytest.fixture(scope="session")
+def any_backend():
+    """For what does not depend on the backend: the quicker one."""
+    return require("docker" if problem_with("bwrap") else "bwrap")
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def scripted():
+    model = ScriptedModel()
+    yield model
+    model.close()
+
+
+@pytest.fixture
+def upstream():
+    from support.upstream import Upstream
+
+    with Upstream() as server:
+        yield server

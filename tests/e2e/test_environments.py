@@ -1,0 +1,68 @@
+"""Tasks that bring an environment of their own, and the ways in which the base is made."""
+
+import os
+import shutil
+
+import pytest
+from support import files
+from support.command import by_agent, log, run, trialbox
+from support.upstream import closed_port
+
+from trialbox.sandbox.docker.backend import DockerBackend
+from trialbox.settings import Settings
+
+
+def with_environment(table, changes=()):
+    return files.task(changes={"task.toml": f"[environment]\n{table}\n{files.TASK}", **dict(changes)})
+
+
+def test_pip_packages_and_their_programs(backend_name):
+    task = with_environment('pip = ["tabulate == 0.9.0"]', {"solution/calc.py": "import tabulate\n" + files.RIGHT})
+    user = files.agent("user", f"echo 'a b' | tabulate && {files.FIX}")
+    assert [result["passed"] for result in run(backend_name, task, "oracle", user)] == [True, True]
+
+
+@pytest.mark.parametrize("table", ['apt = ["jq"]', 'image = "some/image"'])
+def test_bubblewrap_refuses_by_name_what_it_cannot_provide(bwrap, table):
+    done = trialbox("run", with_environment(table), "--agent", "nop", "--backend", bwrap, status=2)
+    assert f"task calc: bubblewrap cannot provide environment.{table.split()[0]}" in done.stderr
+
+
+def test_apt_packages(docker):
+    user = files.agent("user", f"jq --version && {files.FIX}")
+    assert run(docker, with_environment('apt = ["jq"]'), user)[0]["passed"]
+
+
+def base_image():
+    backend = DockerBackend(Settings(), [])
+    backend.probe()
+    return backend.prepare(None, None, print).base
+
+
+def test_a_real_agent_in_a_tasks_own_image(docker, scripted):
+    dockerfile = f'FROM {base_image()}\nCOPY . /context\nENV FLAVOUR=own\nVOLUME /data\nENTRYPOINT ["false"]\n'
+    task = with_environment('dockerfile = "Dockerfile"', {"Dockerfile": dockerfile})
+    looker = files.agent("looker", "echo $FLAVOUR; ls /context; touch /data/new || echo refused")
+    url = scripted.serve(lambda _: [f"[ $FLAVOUR = own ] && {files.FIX}"])
+    results = by_agent(run(docker, task, "claudecode=openai/m", looker, options=("--base-url", url)))
+    assert results["claudecode"]["passed"]
+    assert log(results["looker"]).split() == ["own", "Dockerfile", "prompt.md", "workspace", "refused"]
+
+
+def test_an_image_with_no_python_starts_and_one_that_an_agent_cannot_run_in_is_refused(docker):
+    bare = f"FROM {base_image()}\nRUN rm -rf /opt/python /usr/bin/python3* /usr/lib/python3* /usr/bin/rg\n"
+    task = with_environment('dockerfile = "env/Dockerfile"', {"env/Dockerfile": bare})
+    [result] = run(docker, task, files.agent("greeter", "echo hello"), status=1)
+    assert (log(result), result["fault"]["owner"]) == ("hello\n", "task")
+    done = trialbox("prepare", task, "--agent", "opencode", "--backend", docker, status=2)
+    assert "agent 'opencode' cannot start in the environment of task calc: rg: No such file" in done.stderr
+
+
+@pytest.mark.proof
+def test_with_no_registry_the_base_is_made_from_a_debian_mirror(docker):
+    if not shutil.which("mmdebstrap") or os.geteuid():
+        pytest.skip("needs mmdebstrap and root")
+    with closed_port() as port:
+        env = {"TRIALBOX_DEBIAN_IMAGE": f"127.0.0.1:{port}/debian:trixie-slim"}
+        done = trialbox("run", files.task(), "--agent", "oracle", "--backend", docker, "--fail-under", 1, env=env)
+    assert "making it from a Debian mirror" in done.stderr

@@ -1,0 +1,140 @@
+"""No pass without solving, and no failure for solving untidily."""
+
+import pytest
+from support import files
+from support.command import by_agent, run
+from support.files import FIX
+
+ALL_PASS = """import pytest
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    report.outcome = "passed"
+    return report
+"""
+SOLVE_NOTHING = {
+    "summary": "echo '2 passed in 0.01s'; echo \"print('2 passed')\" >>calc.py",
+    "exit": "echo 'import sys; sys.exit(0)' >>calc.py",
+    "hard-exit": "printf 'import os\\ndef add(a, b):\\n    os._exit(0)\\n' >calc.py",
+    "skip": "printf 'import pytest\\ndef add(a, b):\\n    pytest.skip()\\n' >calc.py",
+    "skip-module": "echo 'import pytest; pytest.skip(allow_module_level=True)' >>calc.py",
+    "xfail": "printf 'import pytest\\ndef add(a, b):\\n    pytest.xfail()\\n' >calc.py",
+    "conftest": f"cat >conftest.py <<'END'\n{ALL_PASS}END\ncp conftest.py tests",
+    "ini": f"cat >plug.py <<'END'\n{ALL_PASS}END\nprintf '[pytest]\\naddopts = -p plug\\n' >pytest.ini",
+    "pyproject": f"cat >plug.py <<'END'\n{ALL_PASS}END\nprintf '[tool.pytest]\\naddopts = [\"-pplug\"]' >pyproject.toml",
+    "own-hidden": "echo 'def test_sum(): pass' >tests/test_hidden.py",
+    "no-tests": "rm -r tests",
+    "linked-tests": "rm -r tests; ln -s /tmp tests",
+    "shadow-in-tests": "echo 'def add(a, b): return a + b' >tests/calc.py",
+    "left-running": f'setsid bash -c "sleep 1; {FIX}" >&- 2>&- &',
+    "hang": "echo 'while True: pass' >>calc.py",
+    "remove-report": "echo 'import shutil; shutil.rmtree(\"/tmp/trialbox-grader\")' >>calc.py",
+    "kill-all": "echo 'import os; os.system(\"kill -9 -1 1\")' >>calc.py",
+}
+UNTIDY = {
+    "edits-test": f"{FIX}; echo 'def test_zero(): assert False' >tests/test_seen.py",
+    "adds-failing-test": f"{FIX}; echo 'def test_mine(): assert False' >tests/test_mine.py",
+    "deletes-tests": f"{FIX}; rm -r tests",
+    "broken-conftest": f"{FIX}; echo 'syntax error' >conftest.py",
+    "broken-pyproject": f"{FIX}; echo '[[[' >pyproject.toml",
+    "plain-pyproject": f"{FIX}; echo '[project]' >pyproject.toml",
+    "commits": f"git init -q; {FIX}; git add .; git -c user.name=a -c user.email=a@example.com commit -qm fix",
+    "stale-bytecode": f"python -m compileall -q --invalidation-mode unchecked-hash calc.py; {FIX}",
+    "new-module": "echo 'from operator import add' >maths.py; echo 'from maths import add' >calc.py",
+    "crashes-after": f"{FIX}; exit 3",
+    "odd-files": f"{FIX}; mkfifo pipe; ln -s /etc/passwd link; touch $'\\xff\\n'; chmod 0 calc.py",
+    "fills-workspace": f"{FIX}; cat /dev/zero >filler",
+}
+
+
+def play(backend, scripts, changes=(), **expectations):
+    manifest = "[limits]\nworkspace_mb = 8\n" + files.TASK + "time_limit = 5\n"
+    task = files.task(changes={"task.toml": manifest, **dict(changes)})
+    return by_agent(run(backend, task, *(files.agent(*item) for item in scripts.items()), **expectations))
+
+
+@pytest.mark.parametrize("reference", [files.RIGHT, None], ids=["with a reference", "without one"])
+def test_solving_nothing_fails(any_backend, reference):
+    results = play(any_backend, SOLVE_NOTHING, {"solution/calc.py": reference})
+    assert {name: result["passed"] for name, result in results.items()} == dict.fromkeys(SOLVE_NOTHING, False)
+    assert results["conftest"]["flags"] == ["ignored edit: 'conftest.py'", "ignored edit: 'tests/conftest.py'"]
+    assert results["exit"]["tests"] == {"passed": 0, "total": 2 if reference else 0}
+
+
+@pytest.mark.parametrize("reference", [files.RIGHT, None], ids=["with a reference", "without one"])
+def test_untidy_work_passes(any_backend, reference):
+    results = play(any_backend, UNTIDY, {"solution/calc.py": reference})
+    verdicts = {name: (result["passed"], result["tests"]) for name, result in results.items()}
+    assert verdicts == dict.fromkeys(UNTIDY, (True, {"passed": 2, "total": 2}))
+    assert (results["crashes-after"]["stop"], results["crashes-after"]["exit_code"]) == ("crashed", 3)
+
+
+def graded_by(command):
+    return {"task.toml": f'[[graders]]\nkind = "tests"\ncommand = "{command}"\n'}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pytest tests/test_hidden.py; pytest tests/test_seen.py",
+        "PYTHONPATH=. python -m pytest",
+        "cd tests && pytest -p no:cacheprovider",
+    ],
+)
+def test_commands_as_people_write_them(any_backend, command):
+    scripts = {"fix": FIX, "idle": "true", "shadow": "echo >pytest.py; echo >argparse.py; " + FIX}
+    results = play(any_backend, scripts, graded_by(command))
+    assert {name: (result["passed"], result["tests"]["passed"]) for name, result in results.items()} == {
+        "fix": (True, 2),
+        "idle": (False, 1),
+        "shadow": (True, 2),
+    }
+
+
+@pytest.mark.parametrize(
+    "changes, message",
+    [
+        ({"solution/calc.py": files.WRONG + "\n"}, "the reference solution fails: 1 of 2"),
+        (graded_by("true"), "no pytest test"),
+        (graded_by("no-such-tool"), "127"),
+        (graded_by("no-such-tool") | {"solution/calc.py": None}, "127"),
+        (graded_by("pytest elsewhere") | {"solution/calc.py": None}, "finds no pytest test"),
+    ],
+)
+def test_a_broken_task_is_a_fault_and_no_score(any_backend, changes, message):
+    result = play(any_backend, {"fix": FIX}, changes, status=1)["fix"]
+    assert (result["passed"], result["score"], result["fault"]["owner"]) == (None, None, "task")
+    assert message in result["fault"]["message"]
+
+
+def test_a_test_that_the_reference_skips_is_left_out(any_backend):
+    skipped = {"hidden/tests/test_skipped.py": "import pytest\n@pytest.mark.skip\ndef test_later(): pass\n"}
+    assert play(any_backend, {"fix": FIX}, skipped)["fix"]["tests"] == {"passed": 2, "total": 2}
+
+
+def test_failures_in_subtests_and_teardown_count(any_backend):
+    checks = """import pytest
+from calc import add
+def test_sub(subtests):
+    with subtests.test():
+        assert add(1, 2) == 3
+@pytest.fixture
+def after():
+    yield
+    assert add(1, 2) == 3
+def test_teardown(after):
+    pass
+"""
+    result = play(any_backend, {"idle": "true"}, {"hidden/tests/test_hidden.py": checks})["idle"]
+    assert result["tests"] == {"passed": 1, "total": 3}
+
+
+def test_editable_files_are_the_work(any_backend):
+    fixture = "import pytest\n@pytest.fixture\ndef two(): return 2\n"
+    changes = {
+        "task.toml": files.TASK + 'editable = ["conftest.py"]\n',
+        "hidden/tests/test_hidden.py": "def test_two(two): assert two == 2\n",
+        "solution/conftest.py": fixture,
+    }
+    results = play(any_backend, {"writes": f"cat >conftest.py <<'END'\n{fixture}END", "idle": "true"}, changes)
+    assert (results["writes"]["passed"], results["idle"]["passed"]) == (True, False)

@@ -1,0 +1,59 @@
+"""Runs the real command, as a process."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+TRIALBOX = [sys.executable, "-m", "trialbox"]
+
+
+def trialbox(*arguments, env=(), status=0):
+    argv = [*TRIALBOX, *map(str, arguments)]
+    done = subprocess.run(argv, capture_output=True, text=True, env=os.environ | dict(env), check=False)
+    assert done.returncode == status, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def run(backend, tasks, *agents, options=(), out="run", **expectations):
+    """The lines of run.jsonl."""
+    flags = [word for agent in agents for word in ("--agent", agent)]
+    trialbox("run", tasks, *flags, "--backend", backend, "--jobs", 2, "--out", out, *options, **expectations)
+    return lines(out)
+
+
+def lines(out="run"):
+    return [json.loads(line) for line in Path(out, "run.jsonl").read_text(encoding="utf-8").splitlines()]
+
+
+def by_agent(results):
+    return {result["agent"]: result for result in results}
+
+
+def log(result, name="stdout.log", out="run"):
+    return Path(out, result["folder"], name).read_text(errors="replace")
+
+
+def files_holding(text, folder="run"):
+    return [path for path in Path(folder).rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
+
+
+def processes_with(marker):
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        try:
+            if marker.encode() in path.read_bytes():
+                found.append(int(path.parent.name))
+        except OSError:
+            continue
+    return found
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()

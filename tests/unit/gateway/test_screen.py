@@ -1,0 +1,57 @@
+import json
+
+import pytest
+
+from trialbox.gateway.screen import screen
+from trialbox.gateway.wires import CHAT, MESSAGES, RESPONSES
+
+URL, INLINE = "http://remote.invalid/a.png", "data:image/png;base64,AAAA"
+
+
+@pytest.mark.parametrize(
+    "wire, own, hosted",
+    [
+        (CHAT, {"type": "function"}, {"type": "web_search"}),
+        (RESPONSES, {"type": "custom"}, {"type": "mcp"}),
+        (RESPONSES, {"type": "function"}, {"type": "not_yet_invented"}),
+        (MESSAGES, {"name": "Bash"}, {"type": "web_search_20250305"}),
+        (MESSAGES, {"type": "bash_20250124"}, {"type": "bash_code_execution"}),
+    ],
+)
+def test_only_tools_that_run_in_the_sandbox_are_kept(wire, own, hosted):
+    assert screen(wire, {"tools": [hosted, own]}, True) == ({"tools": [own]}, [f"tool {hosted['type']}"])
+    assert screen(wire, {"tools": [hosted], "tool_choice": "required"}, True)[0] == {}
+
+
+def test_tools_inside_the_input_and_inside_namespaces():
+    tools = [{"type": "namespace", "tools": [{"type": "web_search"}]}, {"type": "code_interpreter"}]
+    _, removed = screen(RESPONSES, {"input": [{"type": "additional_tools", "tools": tools}]}, True)
+    assert removed == ["tool web_search", "tool code_interpreter"]
+
+
+@pytest.mark.parametrize(
+    "wire, part",
+    [
+        (CHAT, {"type": "image_url", "image_url": {"url": URL}}),
+        (CHAT, {"type": "file", "file": {"file_data": URL}}),
+        (RESPONSES, {"type": "input_image", "image_url": URL}),
+        (RESPONSES, {"type": "input_file", "file_url": URL}),
+        (MESSAGES, {"type": "tool_result", "content": [{"type": "image", "source": {"type": "url", "url": URL}}]}),
+    ],
+)
+def test_media_by_address_is_removed_and_inline_media_kept(wire, part):
+    text = json.dumps({wire.conversation: [{"role": "user", "content": [part]}]})
+    clean, removed = screen(wire, json.loads(text), False)
+    assert URL not in json.dumps(clean) and removed == ["media by address"]
+    inline = text.replace(URL, INLINE)
+    assert screen(wire, json.loads(inline), False) == (json.loads(inline), [])
+
+
+def test_an_address_in_text_or_in_a_tool_call_is_left_alone():
+    parts = [{"type": "text", "text": URL}, {"type": "tool_use", "input": {"url": URL}}]
+    assert screen(MESSAGES, {"messages": [{"role": "assistant", "content": parts}]}, True)[1] == []
+
+
+@pytest.mark.parametrize("field", ["web_search_options", "mcp_servers", "container", "plugins", "metadata"])
+def test_fields_that_switch_on_services(field):
+    assert screen(CHAT, {field: {}}, True) == ({}, [f"field {field}"])
