@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test proof lint bench lock
+
+demo:  ## The smoke suite on a scripted model, with no key
+	@$(PYTHON) scripts/bootstrap.py demo
+	$(BIN)/trialbox demo
+
+test:  ## Every test but the long proofs
+	@$(PYTHON) scripts/bootstrap.py test
+	$(BIN)/pytest -m "not proof"
+
+proof:  ## All of HumanEval, on each backend
+	@$(PYTHON) scripts/bootstrap.py test
+	$(BIN)/pytest -m proof
+
+lint:
+	@$(PYTHON) scripts/bootstrap.py tools
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench:  ## The figures in docs/performance.md
+	@$(PYTHON) scripts/bootstrap.py demo
+	$(BIN)/python tests/benchmarks/overhead.py
+
+lock:  ## After a change to the dependencies in pyproject.toml
+	@$(PYTHON) scripts/bootstrap.py lock
