@@ -74,12 +74,26 @@ def sandboxes_alone(name, tasks):
         return seconds(lambda: list(pool.map(trial, tasks)))
 
 
+def pytest_alone(root):
+    """The same tests with no runner and no sandbox."""
+    folders = list((root / "tasks").iterdir())
+
+    def test(folder):
+        env = {"PYTHONPATH": str(folder / "solution"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        argv = [sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+        subprocess.run(argv, cwd=folder / "hidden", env=env, check=True, capture_output=True)
+
+    with ThreadPoolExecutor(JOBS) as pool:
+        return seconds(lambda: list(pool.map(test, folders)))
+
+
 def main(root):
     write_tasks(root / "tasks")
     tasks = select_tasks(find_tasks([str(root / "tasks")]), ())
     rows = [
         ("trialbox --help", seconds(lambda: subprocess.run([*TRIALBOX, "--help"], check=True, capture_output=True)))
     ]
+    rows.append((f"pytest alone, {TASKS} times", pytest_alone(root)))
     for name in ("docker", "bwrap"):
         try:
             rows.append((f"{name}: the {2 * TASKS} sandboxes alone", sandboxes_alone(name, tasks)))

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+
 from support import files
 from support.command import trialbox
 from support.upstream import closed_port

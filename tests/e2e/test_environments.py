@@ -4,10 +4,10 @@ import os
 import shutil
 
 import pytest
+
 from support import files
 from support.command import by_agent, log, run, trialbox
 from support.upstream import closed_port
-
 from trialbox.sandbox.docker.backend import DockerBackend
 from trialbox.settings import Settings
 

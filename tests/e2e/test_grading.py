@@ -1,6 +1,7 @@
 """No pass without solving, and no failure for solving untidily."""
 
 import pytest
+
 from support import files
 from support.command import by_agent, run
 from support.files import FIX
@@ -12,6 +13,7 @@ def pytest_runtest_makereport():
     report.outcome = "passed"
     return report
 """
+PLUGIN = f"cat >plug.py <<'END'\n{ALL_PASS}END\n"
 SOLVE_NOTHING = {
     "summary": "echo '2 passed in 0.01s'; echo \"print('2 passed')\" >>calc.py",
     "exit": "echo 'import sys; sys.exit(0)' >>calc.py",
@@ -19,9 +21,9 @@ SOLVE_NOTHING = {
     "skip": "printf 'import pytest\\ndef add(a, b):\\n    pytest.skip()\\n' >calc.py",
     "skip-module": "echo 'import pytest; pytest.skip(allow_module_level=True)' >>calc.py",
     "xfail": "printf 'import pytest\\ndef add(a, b):\\n    pytest.xfail()\\n' >calc.py",
-    "conftest": f"cat >conftest.py <<'END'\n{ALL_PASS}END\ncp conftest.py tests",
-    "ini": f"cat >plug.py <<'END'\n{ALL_PASS}END\nprintf '[pytest]\\naddopts = -p plug\\n' >pytest.ini",
-    "pyproject": f"cat >plug.py <<'END'\n{ALL_PASS}END\nprintf '[tool.pytest]\\naddopts = [\"-pplug\"]' >pyproject.toml",
+    "conftest": PLUGIN + "cp plug.py conftest.py; cp conftest.py tests",
+    "ini": PLUGIN + "printf '[pytest]\\naddopts = -p plug\\n' >pytest.ini",
+    "pyproject": PLUGIN + "printf '[tool.pytest]\\naddopts = [\"-pplug\"]' >pyproject.toml",
     "own-hidden": "echo 'def test_sum(): pass' >tests/test_hidden.py",
     "no-tests": "rm -r tests",
     "linked-tests": "rm -r tests; ln -s /tmp tests",

@@ -4,6 +4,7 @@ from collections import Counter
 from importlib.metadata import distribution
 
 import pytest
+
 from support import files
 from support.command import run, trialbox
 

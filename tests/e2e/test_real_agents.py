@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+
 from support import files
 from support.command import by_agent, files_holding, run
 

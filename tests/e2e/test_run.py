@@ -9,6 +9,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
+
 from support import files
 from support.command import TRIALBOX, by_agent, eventually, files_holding, lines, log, processes_with, run, trialbox
 from support.files import FIX

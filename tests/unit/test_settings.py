@@ -1,8 +1,8 @@
 import os
 
 import pytest
-from support import files
 
+from support import files
 from trialbox.core.errors import InputError
 from trialbox.settings import load_settings, variables
 

@@ -1,8 +1,8 @@
 import json
 
 import pytest
-from support import files
 
+from support import files
 from trialbox.agents.catalog import load_agent
 from trialbox.agents.launch import Invocation
 from trialbox.core.errors import InputError

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import files
 
+from support import files
 from trialbox.core.errors import FaultError
 from trialbox.core.tree import FOLDER, Entry, file_of, overlay, parents, read_tree
 

@@ -4,8 +4,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support.upstream import TEXT, Upstream, chat
 
+from support.upstream import TEXT, Upstream, chat
 from trialbox.core.results import Usage
 
 HELLO = [{"role": "user", "content": "hello"}]

@@ -1,6 +1,6 @@
 import pytest
-from support import files
 
+from support import files
 from trialbox.core.tree import file_of, overlay
 from trialbox.graders.protect import trusted_tree
 from trialbox.tasks.discover import find_tasks

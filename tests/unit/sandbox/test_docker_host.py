@@ -1,5 +1,4 @@
 from support import files
-
 from trialbox.sandbox.docker import host
 
 

@@ -2,8 +2,8 @@ import json
 from pathlib import Path
 
 import pytest
-from support import files
 
+from support import files
 from trialbox.core.errors import InputError
 from trialbox.tasks.discover import find_tasks, select_tasks
 

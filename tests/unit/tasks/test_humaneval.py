@@ -3,8 +3,8 @@ import json
 from pathlib import Path
 
 import pytest
-from support import files
 
+from support import files
 from trialbox.core.errors import InputError
 from trialbox.core.tree import read_tree
 from trialbox.tasks.importing import import_tasks
