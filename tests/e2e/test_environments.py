@@ -1,6 +1,7 @@
 """Tasks that bring an environment of their own, and the ways in which the base is made."""
 
 import os
+import secrets
 import shutil
 
 import pytest
@@ -66,3 +67,13 @@ def test_with_no_registry_the_base_is_made_from_a_debian_mirror(docker):
         env = {"TRIALBOX_DEBIAN_IMAGE": f"127.0.0.1:{port}/debian:trixie-slim"}
         done = trialbox("run", files.task(), "--agent", "oracle", "--backend", docker, "--fail-under", 1, env=env)
     assert "making it from a Debian mirror" in done.stderr
+
+
+def test_a_build_goes_through_the_hosts_proxy(docker, upstream):
+    send = f"import urllib.request as r; r.urlopen('http://mirror.invalid/{secrets.token_hex(4)}', bytes([123, 125]))"
+    upstream.override = lambda request: (200, {})
+    task = with_environment(
+        'dockerfile = "env/Dockerfile"', {"env/Dockerfile": f'FROM {base_image()}\nRUN python3 -c "{send}"'}
+    )
+    trialbox("prepare", task, "--backend", docker, env={"http_proxy": upstream.url.removesuffix("/v1")})
+    assert [request.headers["host"] for request in upstream.requests] == ["mirror.invalid"]
