@@ -9,35 +9,35 @@ from trialbox.gateway.reply import UNREACHABLE, UpstreamError
 from trialbox.gateway.upstream import Upstream
 
 
-async def check(upstream: Upstream) -> bool:
+async def check(upstream: Upstream, address_setting: str) -> bool:
     """Returns whether the model is the scripted one. Listing models is free; a call is made only if that fails."""
     listed: list[str] = []
     with suppress(UpstreamError, TimeoutError, ValueError, LookupError, TypeError):
         if upstream.route.speaks:
             async with asyncio.timeout(20):
                 reply = await upstream.send("/models", None, {})
-                listing = json.loads(b"".join([chunk async for chunk in reply.chunks]))
+                listing = json.loads(await reply.read())
             listed = [str(model["id"]) for model in listing["data"]]
             # Some servers list their models to anyone, so the list proves a key only if one was sent.
-            if reply.scripted or (upstream.route.name in listed and upstream.key):
+            if reply.scripted or (upstream.route.name in listed and upstream.route.api_key_env):
                 return reply.scripted
     try:
-        return (await upstream.ping()).scripted
+        return (await upstream.ping(retry=False)).scripted
     except UpstreamError as error:
-        raise InputError(_explain(upstream, error, listed)) from None
+        raise InputError(_explain(upstream, error, listed, address_setting)) from None
 
 
-def _explain(upstream: Upstream, error: UpstreamError, listed: list[str]) -> str:
+def _explain(upstream: Upstream, error: UpstreamError, listed: list[str], address_setting: str) -> str:
     route = upstream.route
     model = f"model {route.label!r}" + (f" at {upstream.root}" if upstream.root else "")
-    said = " ".join(upstream.redact(str(error)).split())[:300]
+    said = upstream.summarise(error)
     if error.status in (401, 403):
         if route.api_key_env:
             return f"{model} refused the key in {route.api_key_env} ({error.status}). Set it to a valid key."
         return f"{model} needs a key. Set {route.provider.upper()}_API_KEY, or name a variable with --api-key-env."
     if error.status == UNREACHABLE:
-        return f"{model} cannot be reached: {said}. Start its server, or correct --base-url."
+        return f"{model} cannot be reached: {said.partition(': ')[2]}. Start its server, or correct {address_setting}."
     if listed and route.name not in listed:
         return f"{model} is not one that the server has ({error.status}). {suggest(route.name, listed)}"
-    fix = "Check the model's name, and that --base-url ends as the server expects, usually in /v1."
-    return f"{model} answered {error.status}: {said}. {fix if error.status < 429 else 'Try again when it works.'}"
+    fix = f"Check the model's name, and that {address_setting} ends as the server expects, usually in /v1."
+    return f"{model} answered {said}. {fix if error.status < 429 else 'Try again when it works.'}"

@@ -1,12 +1,13 @@
 """What comes back from a model, by either route."""
 
+import re
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 
 EVENTS, JSON = "text/event-stream", "application/json"
 UNREACHABLE = 502
-OUTAGES = (408, 429, 502, 503, 504, 529)
-"""Statuses that say nothing about the request itself."""
+_OUTAGES = (408, 429, 502, 503, 504, 529)
+_TOO_LONG = re.compile(r"context.(length|size|window)|(request|prompt|input) (is )?too (large|long)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -15,8 +16,18 @@ class Reply:
     chunks: AsyncGenerator[bytes, None]
     scripted: bool = False
 
+    @property
+    def content_type(self) -> str:
+        return EVENTS if self.streamed else JSON
+
+    async def read(self) -> bytes:
+        return b"".join([chunk async for chunk in self.chunks])
+
 
 class UpstreamError(Exception):
     def __init__(self, status: int, message: str, retry_after: str | None = None) -> None:
         super().__init__(message)
         self.status, self.retry_after = status, retry_after
+        self.is_too_long = bool(_TOO_LONG.search(message))
+        self.is_outage = status in _OUTAGES and not self.is_too_long
+        """It says nothing about the request itself."""

@@ -26,24 +26,19 @@ def screen(wire: Wire, body: Json, native: bool) -> tuple[Json, list[str]]:
             if "tools" in tool:
                 screen_tools(tool)
 
-    def screen_parts(parts: Any) -> None:
-        for index, part in enumerate(parts if isinstance(parts, list) else ()):
-            if not isinstance(part, dict):
-                continue
-            if _is_remote(part):
-                removed.append("media by address")
-                parts[index] = {"type": _TEXT_PART[wire.name], "text": "[Media given by address cannot be loaded.]"}
-                continue
-            if "tools" in part:
-                screen_tools(part)
-            for key in _NESTED:
-                inner: Any = [part[key]] if isinstance(part.get(key), dict) else part.get(key)
-                screen_parts(inner)
-                if isinstance(part.get(key), dict):
-                    part[key] = inner[0]
+    def screened(part: Any) -> Any:
+        if isinstance(part, list):
+            return list(map(screened, part))
+        if not isinstance(part, dict):
+            return part
+        if _is_remote(part):
+            removed.append("media by address")
+            return {"type": _TEXT_PART[wire.name], "text": "[Media given by address cannot be loaded.]"}
+        if "tools" in part:
+            screen_tools(part)
+        return part | {key: screened(part[key]) for key in _NESTED if key in part}
 
-    screen_parts(clean.get(wire.conversation))
-    screen_parts(clean.get("system"))
+    clean |= {name: screened(clean[name]) for name in (wire.conversation, "system") if name in clean}
     if "tools" in clean:
         screen_tools(clean)
         if not clean["tools"]:

@@ -10,11 +10,11 @@ from aiohttp import web
 
 from trialbox.core.results import Usage
 from trialbox.core.tree import Tree
-from trialbox.gateway.lease import MAX_REQUEST
 from trialbox.gateway.loop import BackgroundLoop
 from trialbox.gateway.reply import EVENTS
+from trialbox.gateway.serving import MAX_REQUEST
 from trialbox.gateway.upstream import SCRIPTED_HEADER
-from trialbox.gateway.wires import CHAT, Json
+from trialbox.gateway.wires import CHAT, Json, text_of
 
 Script = Callable[[str], Sequence[str]]
 """The text of the user's messages to the commands to run, one a turn."""
@@ -108,7 +108,7 @@ class ScriptedModel:
 
 def _next_message(script: Script, body: Json) -> Json:
     messages = body["messages"]
-    commands = script("\n".join(_text(message["content"]) for message in messages if message["role"] == "user"))
+    commands = script("\n".join(text_of(message["content"]) for message in messages if message["role"] == "user"))
     done = sum(message["role"] == "tool" for message in messages)
     offered = (tool["function"]["name"] for tool in body.get("tools") or ())
     shell = next((name for name in offered if name.rpartition("__")[2] in _SHELL_TOOLS), None)
@@ -117,10 +117,6 @@ def _next_message(script: Script, body: Json) -> Json:
     function = {"name": shell, "arguments": json.dumps(_SHELL_TOOLS[shell.rpartition("__")[2]](commands[done]))}
     call = {"index": 0, "id": f"call_{secrets.token_hex(8)}", "type": "function", "function": function}
     return {"role": "assistant", "content": None, "tool_calls": [call]}
-
-
-def _text(content: str | list[Json]) -> str:
-    return content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
 
 
 def _events(message: Json, finish: str, usage: Json) -> Iterator[Json]:

@@ -1,4 +1,4 @@
-"""The gateway, as the engine's threads see it. It listens on no port: each connection is handed to it."""
+"""The gateway, as the engine's threads see it. Each connection from a sandbox is handed to it."""
 
 import asyncio
 import os
@@ -6,14 +6,12 @@ import socket
 from collections.abc import Callable, Iterable, Mapping
 from urllib.request import getproxies
 
-import aiohttp
-
 from trialbox.core.model import Route, WireName
 from trialbox.gateway import preflight
-from trialbox.gateway.lease import Account, Lease
+from trialbox.gateway.lease import Lease
+from trialbox.gateway.ledger import Account
 from trialbox.gateway.loop import BackgroundLoop
-from trialbox.gateway.routes import key_of
-from trialbox.gateway.upstream import Upstream, translator
+from trialbox.gateway.upstream import Connections, Upstream
 
 
 class TrialAccess:
@@ -44,20 +42,22 @@ class Gateway:
             os.environ.update(no_proxy=bypass, NO_PROXY=bypass)
         self._variables = variables
         self._background = BackgroundLoop()
-        self._session = self._background.run(_new_session())
+        self._connections = self._background.run(_connect())
         self.interrupt = self._background.interrupt
 
     def _upstream(self, route: Route) -> Upstream:
-        return Upstream(self._session, route, key_of(route, self._variables))
+        return Upstream(self._connections, route, self._variables)
 
-    def check(self, route: Route) -> Route:
+    def check(self, route: Route, address_setting: str) -> Route:
         """Raises an InputError if the model does not answer."""
-        return route.model_copy(update={"scripted": self._background.run(preflight.check(self._upstream(route)))})
+        return route.model_copy(
+            update={"scripted": self._background.run(preflight.check(self._upstream(route), address_setting))}
+        )
 
     def warm_up(self, route: Route, wires: Iterable[WireName]) -> None:
         """Load LiteLLM now if it will be needed, and not on the first agent's clock."""
         if set(wires) - set(route.speaks):
-            self._background.run(translator())
+            self._background.run(self._connections.translator())
 
     def lease(
         self, route: Route, max_steps: int | None, on_limit: Callable[[], None], log: Callable[[bytes], None]
@@ -70,14 +70,9 @@ class Gateway:
         return TrialAccess(self._background, self._background.run(make()))
 
     def close(self) -> None:
-        self._background.run(self._session.close())
+        self._background.run(self._connections.close())
         self._background.close()
 
 
-async def _new_session() -> aiohttp.ClientSession:
-    """It keeps no cookies, which would carry from one trial to the next. The trial's deadline bounds a call."""
-    return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0),
-        cookie_jar=aiohttp.DummyCookieJar(),
-        timeout=aiohttp.ClientTimeout(total=None, sock_connect=10),
-    )
+async def _connect() -> Connections:
+    return Connections()

@@ -10,9 +10,9 @@ import warnings
 from collections.abc import AsyncGenerator, Iterable
 from typing import Any
 
-from trialbox.core.errors import InputError, suggest
+from trialbox.core.errors import InputError, nearest, suggest
 from trialbox.core.model import Route
-from trialbox.gateway.reply import Reply, UpstreamError
+from trialbox.gateway.reply import UNREACHABLE, UpstreamError
 from trialbox.gateway.wires import Json, Wire
 
 # Otherwise it downloads tables as it loads, and exports whatever .env it finds.
@@ -35,8 +35,8 @@ def identify(model: str, defined: Iterable[str]) -> tuple[str, str]:
     provider, slash, name = model.partition("/")
     if slash and provider not in providers:
         raise InputError(
-            f"model {model!r}: unknown provider {provider!r}. {suggest(provider, providers)} "
-            f"For an OpenAI-compatible server, write openai/{model}."
+            f"model {model!r}: unknown provider {provider!r}. For an OpenAI-compatible server, write openai/{model}. "
+            + nearest(provider, providers)
         )
     if not slash:
         provider, name = litellm.model_cost.get(model, {}).get("litellm_provider"), model
@@ -51,28 +51,15 @@ def missing_keys(route: Route) -> list[str]:
     return [name for name in names if name.endswith("_API_KEY")]
 
 
-async def translate(route: Route, key: str, wire: Wire, body: Json) -> Reply:
-    options = {
-        **body,
-        "model": f"{route.provider}/{route.name}",
-        "api_base": route.base_url,
-        "api_key": key or ("none" if route.base_url else None),
-        "drop_params": True,
-        "max_retries": 0,
-        "timeout": 3600,
-    }
-    chunks = _chunks(wire, options)
-    first = await anext(chunks, b"")  # An error must come before the agent has been told 200.
-
-    async def all_chunks() -> AsyncGenerator[bytes, None]:
-        yield first
-        async for chunk in chunks:
-            yield chunk
-
-    return Reply(bool(body.get("stream")), all_chunks())
-
-
-async def _chunks(wire: Wire, options: Json) -> AsyncGenerator[bytes, None]:
+async def translate(
+    wire: Wire, body: Json, model: str, key: str, base_url: str | None, bridge_headers: Json | None = None
+) -> AsyncGenerator[bytes, None]:
+    options = {**body, "model": model, "api_base": base_url, "api_key": key or ("none" if base_url else None)}
+    options |= {"drop_params": True, "max_retries": 0, "timeout": 3600}
+    if bridge_headers:
+        options["extra_headers"] = bridge_headers
+        if wire.name == "messages":  # Or it would choose the Responses protocol for the models that it knows.
+            options["_skip_responses_api_bridge"] = True
     try:
         if wire.name == "chat":
             answer = await litellm.acompletion(**options)
@@ -93,11 +80,22 @@ async def _chunks(wire: Wire, options: Json) -> AsyncGenerator[bytes, None]:
         if wire.name == "chat":
             yield b"data: [DONE]\n\n"
     except Exception as error:
-        status = getattr(error, "status_code", None)
         headers = getattr(error, "litellm_response_headers", None) or {}
-        # With no status it never left LiteLLM, which could not make sense of the request.
-        status = status if isinstance(status, int) and 400 <= status < 600 else 400
-        raise UpstreamError(status, str(error).partition("\nTraceback")[0], headers.get("retry-after")) from None
+        message = str(error).partition("\nTraceback")[0]
+        raise UpstreamError(_status_of(error), message, headers.get("retry-after")) from None
+
+
+def _status_of(error: BaseException) -> int:
+    """LiteLLM says 500 for a broken connection. With no status, it could not make sense of the request."""
+    cause: BaseException | None = error
+    while cause:
+        if {"TransportError", "ClientConnectionError", "ClientPayloadError"} & {
+            c.__name__ for c in type(cause).__mro__
+        }:
+            return UNREACHABLE
+        cause = cause.__cause__ or cause.__context__
+    status = getattr(error, "status_code", None)
+    return status if isinstance(status, int) and 400 <= status < 600 else 400
 
 
 def _as_json(answer: Any) -> bytes:

@@ -15,7 +15,9 @@ class Wire:
     name: WireName
     path: str
     conversation: str
-    """The field that holds it."""
+    """The field of a request that holds it."""
+    answer: str
+    """A field that every whole reply has."""
     fields: frozenset[str]
     """All that reaches LiteLLM, which takes any other field as one of its own options, `base_url` for one."""
     native_fields: frozenset[str]
@@ -59,6 +61,7 @@ _COMMON = _names("stream tools tool_choice temperature top_p")
 CHAT = Wire(
     name="chat",
     path="/chat/completions",
+    answer="choices",
     conversation="messages",
     fields=_COMMON
     | _names(
@@ -72,6 +75,7 @@ CHAT = Wire(
 RESPONSES = Wire(
     name="responses",
     path="/responses",
+    answer="output",
     conversation="input",
     fields=_COMMON | _names("input instructions parallel_tool_calls max_output_tokens reasoning text"),
     native_fields=_names("include store prompt_cache_key truncation previous_response_id top_logprobs"),
@@ -81,6 +85,7 @@ RESPONSES = Wire(
 MESSAGES = Wire(
     name="messages",
     path="/messages",
+    answer="content",
     conversation="messages",
     fields=_COMMON | _names("messages system max_tokens stop_sequences top_k thinking output_config"),
     native_fields=_names("metadata context_management cache_control"),
@@ -90,6 +95,6 @@ MESSAGES = Wire(
 WIRES = {wire.name: wire for wire in (CHAT, RESPONSES, MESSAGES)}
 
 
-def error_body(message: str) -> Json:
-    """Clients of all three protocols read this shape."""
-    return {"type": "error", "error": {"type": "gateway_error", "message": message}}
+def text_of(content: str | list[Json] | None) -> str:
+    """The text of a chat message."""
+    return content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content or ())

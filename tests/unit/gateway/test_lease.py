@@ -2,6 +2,7 @@ import http.client
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -141,3 +142,41 @@ def test_revoking_cuts_a_call_in_flight(trial, upstream):
         with pytest.raises((http.client.IncompleteRead, ConnectionError)):
             response.read()
     done.set()
+
+
+@pytest.mark.parametrize("wire", CALLS)
+def test_a_stream_that_breaks_is_an_outage_in_every_protocol(trial, upstream, wire):
+    upstream.override = lambda request: (200, chat(stream=True)[:1])
+    one, (path, body) = trial(), CALLS[wire]
+    with suppress(http.client.IncompleteRead):
+        assert one.post(path, {**body, "stream": True})[0] == 502
+    assert "the stream ended early" in one.access.settle().outage
+
+
+@pytest.mark.parametrize("wire", CALLS)
+def test_missing_counts_are_flagged_and_never_estimated(trial, upstream, wire):
+    upstream.override = lambda request: (200, [*chat(stream=True)[:2], "[DONE]"])
+    one, (path, body) = trial(), CALLS[wire]
+    one.post(path, {**body, "stream": True})
+    account = one.access.settle()
+    assert account.usage == Usage(calls=1) and "too low" in account.flags[0]
+
+
+@pytest.mark.parametrize("recovers", [True, False])
+def test_a_call_that_never_returns_is_an_outage_if_the_model_is_gone(trial, upstream, recovers):
+    done = threading.Event()
+    stalls = (event for event in chat(True) if event != "[DONE]" or done.wait(30))
+    upstream.override = lambda request: (200, stalls) if request.body.get("stream") else not recovers and (500, {})
+    one = trial()
+    with one.start(CHAT, {"messages": HELLO, "stream": True}):
+        assert (one.access.settle().outage is None) == recovers
+    done.set()
+
+
+@pytest.mark.parametrize("status", [400, 429, 500])
+def test_a_full_context_is_the_agents(trial, upstream, status):
+    upstream.override = lambda request: (status, {"error": {"message": "Request too large for this model"}})
+    one = trial()
+    assert one.post(*CALLS["messages"])[0] == status
+    account = one.access.settle()
+    assert (account.outage, account.refusal, len(upstream.requests)) == (None, None, 1)
