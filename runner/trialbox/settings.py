@@ -8,11 +8,12 @@ from typing import Annotated, Any
 
 import platformdirs
 from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
 
 from trialbox.core.documents import explain, read_document, read_text
-from trialbox.core.errors import InputError, suggest
+from trialbox.core.errors import InputError, nearest, suggest
 from trialbox.core.model import BaseUrl, ModelEntry, WireName
 
 DOTENV = Path(".env")
@@ -48,7 +49,7 @@ class Settings(BaseSettings):
     time_limit: PositiveFloat | None = None
     max_steps: PositiveInt | None = None
     fail_under: Annotated[float, Field(ge=0, le=1)] | None = None
-    out: Path | None = None
+    out: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
 
     backend: str = "auto"
     executor: str = "threads"
@@ -63,13 +64,21 @@ def variables() -> dict[str, str]:
 
 
 def _dotenv() -> Mapping[str, str | None]:
-    return dotenv_values(stream=io.StringIO(read_text(DOTENV))) if DOTENV.is_file() else {}
+    text = read_text(DOTENV) if DOTENV.is_file() else ""
+    for binding in parse_stream(io.StringIO(text)):
+        if binding.error:
+            raise InputError(f"{DOTENV}, line {binding.original.line}: cannot read this. Write NAME=value.")
+    return dotenv_values(stream=io.StringIO(text))
 
 
 def load_settings(flags: Mapping[str, Any], config: Path | None = None) -> Settings:
     """Flags that are None or empty were not given."""
     from_variables = EnvSettingsSource(Settings)
     from_variables.env_vars = {name.lower(): value for name, value in variables().items()}
+    known = {name.upper() for name in Settings.model_fields}
+    for name in (name.removeprefix(PREFIX) for name in variables() if name.startswith(PREFIX)):
+        if name not in known and (hint := nearest(name, known, 0.8)):
+            raise InputError(f"unknown variable {PREFIX}{name}. {hint}")
     given = {name: value for name, value in flags.items() if value not in (None, ())}
     try:
         layers = [(f"{config}: ", read_document(config) if config else {}), (PREFIX, from_variables()), ("--", given)]

@@ -98,3 +98,14 @@ def test_no_backend(tmp_path):
 def test_auto_takes_bubblewrap_without_an_engine(bwrap, tmp_path):
     done = trialbox("run", files.task(), "--agent", "nop", env={"DOCKER_HOST": f"unix://{tmp_path}/none.sock"})
     assert "trials on bwrap" in done.stderr
+
+
+def test_a_server_that_is_no_model(upstream):
+    upstream.override = lambda request: (200, {"page": "log in"})
+    assert "not a model's reply" in with_model(upstream.url)
+
+
+def test_an_agent_whose_program_does_not_exist(any_backend):
+    agent = files.write("lost", {"adapter.toml": 'command = ["no-such-program"]'})
+    trialbox("prepare", "smoke", "--backend", any_backend)
+    assert "there is no program no-such-program" in refusal("smoke", "--agent", agent, "--backend", any_backend)

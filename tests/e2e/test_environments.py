@@ -18,8 +18,10 @@ def with_environment(table, changes=()):
 
 
 def test_pip_packages_and_their_programs(backend_name):
-    task = with_environment('pip = ["tabulate == 0.9.0"]', {"solution/calc.py": "import tabulate\n" + files.RIGHT})
-    user = files.agent("user", f"echo 'a b' | tabulate && {files.FIX}")
+    task = with_environment(
+        'pip = ["tabulate == 0.9.0", "pytest==7.4.4"]', {"solution/calc.py": "import tabulate\n" + files.RIGHT}
+    )
+    user = files.agent("user", f"echo 'a b' | tabulate && pytest --version | grep 7.4.4 && {files.FIX}")
     assert [result["passed"] for result in run(backend_name, task, "oracle", user)] == [True, True]
 
 

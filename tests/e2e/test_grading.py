@@ -40,9 +40,12 @@ UNTIDY = {
     "broken-conftest": f"{FIX}; echo 'syntax error' >conftest.py",
     "broken-pyproject": f"{FIX}; echo '[[[' >pyproject.toml",
     "plain-pyproject": f"{FIX}; echo '[project]' >pyproject.toml",
-    "commits": f"git init -q; {FIX}; git add .; git -c user.name=a -c user.email=a@example.com commit -qm fix",
+    "commits": f"git init -q; {FIX}; git add .; git commit -qm fix || rm calc.py",
     "stale-bytecode": f"python -m compileall -q --invalidation-mode unchecked-hash calc.py; {FIX}",
     "new-module": "echo 'from operator import add' >maths.py; echo 'from maths import add' >calc.py",
+    "test-like-helper": "echo 'from operator import add' >t_test.py; echo 'from t_test import add' >calc.py",
+    "scratch-test": f"{FIX}; echo 'raise SystemExit' >test_by_hand.py",
+    "sparse-files": f"{FIX}; seq 6000 | xargs truncate -s 100",
     "crashes-after": f"{FIX}; exit 3",
     "odd-files": f"{FIX}; mkfifo pipe; ln -s /etc/passwd link; touch $'\\xff\\n'; chmod 0 calc.py",
     "fills-workspace": f"{FIX}; cat /dev/zero >filler",
@@ -98,7 +101,9 @@ def test_commands_as_people_write_them(any_backend, command):
     [
         ({"solution/calc.py": files.WRONG + "\n"}, "the reference solution fails: 1 of 2"),
         (graded_by("true"), "no pytest test"),
-        (graded_by("no-such-tool"), "127"),
+        (graded_by("no-such-tool"), "no-such-tool: command not found. See references/calc"),
+        ({"solution/calc.py": "import absent"}, "No module named 'absent'"),
+        (graded_by("pytest --cov") | {"solution/calc.py": None}, "unrecognized arguments: --cov"),
         (graded_by("no-such-tool") | {"solution/calc.py": None}, "127"),
         (graded_by("pytest elsewhere") | {"solution/calc.py": None}, "finds no pytest test"),
     ],
@@ -140,3 +145,43 @@ def test_editable_files_are_the_work(any_backend):
     }
     results = play(any_backend, {"writes": f"cat >conftest.py <<'END'\n{fixture}END", "idle": "true"}, changes)
     assert (results["writes"]["passed"], results["idle"]["passed"]) == (True, False)
+
+
+ORDINARY_TESTS = {
+    "random ids": """import random, pytest, calc
+@pytest.mark.parametrize("n", random.sample(range(1, 10**9), 3))
+def test_n(n): assert calc.add(n, n) == 2 * n
+""",
+    "mocks": """import calc
+def test_n(monkeypatch):
+    for name in ("builtins.open", "os.write", "json.dumps", "os.path.relpath"):
+        monkeypatch.setattr(name, lambda *_, **__: "")
+    assert calc.add(1, 1) == 2
+""",
+    "subprocess": """import subprocess, sys
+def test_n(): subprocess.run([sys.executable, "-c", "import calc; assert calc.add(1, 1)"], cwd="/", check=True)
+""",
+    "skips the module": """import pytest, calc
+if not calc.add(1, 1): pytest.skip(allow_module_level=True)
+def test_n(): pass
+""",
+}
+
+
+@pytest.mark.parametrize("reference", [files.RIGHT, None], ids=["with a reference", "without one"])
+@pytest.mark.parametrize("kind", ORDINARY_TESTS)
+def test_tests_as_people_write_them(any_backend, kind, reference):
+    changes = {"hidden/tests/test_hidden.py": ORDINARY_TESTS[kind], "solution/calc.py": reference}
+    results = play(any_backend, {"fix": f"{FIX}; touch note", "idle": "true"}, changes)
+    assert (results["fix"]["passed"], results["idle"]["passed"]) == (True, False)
+
+
+@pytest.mark.parametrize("name", ["bisect", "iniconfig"])
+def test_the_workspace_wins_over_an_installed_module_of_the_same_name(any_backend, name):
+    changes = {
+        f"workspace/{name}.py": "",
+        f"solution/{name}.py": "__doc__ = 'done'",
+        "hidden/tests/test_hidden.py": f"import {name}\ndef test_it(): assert {name}.__doc__\n",
+    }
+    results = by_agent(run(any_backend, files.task(changes=changes), "oracle", "nop"))
+    assert (results["oracle"]["passed"], results["nop"]["passed"]) == (True, False)

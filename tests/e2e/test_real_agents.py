@@ -42,3 +42,31 @@ def test_each_fails_with_a_model_that_does_nothing(backend_name, scripted):
 @pytest.mark.parametrize("model", ["gpt-5.5", "gpt-6.3-astra"])
 def test_codex_with_the_tools_that_it_gives_models_it_knows(any_backend, scripted, model):
     assert against(scripted.serve(lambda _: [files.FIX]), any_backend, ["codex"], f"openai/{model}")["codex"]["passed"]
+
+
+@pytest.mark.parametrize("model", ["qwen3-coder", "gpt-5.5"])
+def test_a_strict_chat_server_takes_every_agents_requests(any_backend, upstream, model):
+    def strictly(request):
+        roles = [message["role"] for message in request.body.get("messages", ())]
+        if request.path != "/v1/chat/completions" or "system" in roles[1:] or "developer" in roles:
+            return 400, {"error": {"message": "System message must be at the beginning."}}
+        if model == "gpt-5.5" and "max_tokens" in request.body:
+            return 400, {"error": {"message": "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens'."}}
+        return (
+            model != "gpt-5.5" and "reasoning_effort" in request.body and (400, {"error": {"message": "no thinking"}})
+        )
+
+    upstream.override = strictly
+    results = against(upstream.url, any_backend, model=f"openai/{model}")
+    outcomes = {
+        name: (result["exit_code"], result["usage"]["calls"], result["flags"]) for name, result in results.items()
+    }
+    assert outcomes == dict.fromkeys(AGENTS, (0, 1, []))
+
+
+def test_a_server_that_takes_no_tools_is_at_fault_and_not_the_agent(any_backend, upstream):
+    upstream.override = lambda request: "tools" in request.body and (400, {"error": {"message": "tools are off"}})
+    options = ("--model", "openai/m", "--base-url", upstream.url)
+    results = by_agent(run(any_backend, files.task(), "claudecode", "basic", options=options, status=1))
+    assert results["claudecode"]["passed"] is None and "tools are off" in results["claudecode"]["fault"]["message"]
+    assert (results["basic"]["passed"], results["basic"]["usage"]["calls"]) == (False, 1)

@@ -121,6 +121,7 @@ def test_a_provider_outage_is_a_fault_and_not_a_failure(any_backend, upstream):
     options, env = ("--base-url", upstream.url), {"OPENAI_API_KEY": "made-up"}
     [result] = run(any_backend, files.task(), "basic=openai/m", options=options, env=env, status=1)
     assert (result["passed"], result["fault"]["owner"]) == (None, "provider")
+    assert log(result, "changes.json") == "[]\n"
 
 
 def test_no_model_call_is_spent_on_a_broken_task(any_backend, scripted):

@@ -39,6 +39,8 @@ def test_dotenv_as_windows_saves_it_is_read_and_not_exported():
         ),
         ("jobs = 0", "", "c.toml: jobs: Input should be greater than 0."),
         ("jobs = 1", "TRIALBOX_JOBS=0", "TRIALBOX_JOBS: Input should be greater than 0."),
+        ("", "TRIALBOX_REPEAT=3", "unknown variable TRIALBOX_REPEAT. Did you mean 'REPEATS'?"),
+        ("", "A=1\nTRIALBOX_REPEATS: 3", ".env, line 2"),
         ("_env_file = 'x'", "", "c.toml: unknown key '_env_file'."),
     ],
 )

@@ -9,6 +9,7 @@ from trialbox.core.placeholders import fill, machine_names
 from trialbox.core.tree import Tree, file_of, overlay
 
 GATEWAY_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY")
+_HOME = {".gitconfig": "[user]\nname = agent\nemail = agent@sandbox.invalid\n"}
 
 
 class Invocation:
@@ -30,10 +31,15 @@ class Invocation:
         """Commands that succeed if the agent can start."""
         install, values = self._manifest.install, {**self._values, "program": self.argv[0]}
         own = [tuple(fill(word, values) for word in install.check)] if install.check else []
+        program = self.argv[0]
+        if not own and self._manifest.model != "none" and (program.startswith(layout.AGENT) or "/" not in program):
+            own = [("sh", "-c", 'command -v "$0" || { echo "there is no program $0" >&2; exit 127; }', program)]
         return [*own, *((program, "--version") for program in install.needs)]
 
     def home(self) -> Tree:
-        return overlay({name: file_of(fill(text, self._values).encode()) for name, text in self._manifest.home.items()})
+        return overlay(
+            {name: file_of(fill(text, self._values).encode()) for name, text in (_HOME | self._manifest.home).items()}
+        )
 
     def env(self, host: Mapping[str, str], token: str | None) -> dict[str, str]:
         env = {name: host[name] for name in self._manifest.env_allow if name in host and name not in GATEWAY_KEYS}

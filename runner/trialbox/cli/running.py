@@ -1,5 +1,7 @@
 """run, demo and report."""
 
+import shutil
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -104,5 +106,6 @@ def _publish(folder: "RunFolder") -> "View":
     from trialbox.report.terminal import closing_text
 
     view = publish(folder)
-    click.echo(f"{closing_text(view)}\nReport: {folder.path / 'report.html'}")
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    click.echo(f"{closing_text(view, width)}\nReport: {folder.path / 'report.html'}")
     return view

@@ -37,8 +37,12 @@ class Agent(Frozen):
     files: tuple[str, ...]
     """The paths below the folder that a sandbox may see."""
     digest: str
-    is_oracle: bool = False
-    """The shipped control whose workspace has the reference solution laid over it."""
+    shipped: bool
+
+    @property
+    def is_oracle(self) -> bool:
+        """The control whose workspace has the reference solution laid over it."""
+        return self.shipped and self.name == "oracle"
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,9 @@
 
 import json
 import tomllib
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -24,10 +26,11 @@ def read_text(path: Path) -> str:
 
 def read_document(path: Path) -> dict[str, Any]:
     """The table in a TOML, JSON or YAML file."""
-    parsers = {".toml": tomllib.loads, ".json": json.loads, ".yaml": _parse_yaml, ".yml": _parse_yaml}
-    if path.suffix not in parsers:
+    parse_json = partial(json.loads, object_pairs_hook=_without_repeats)
+    parsers = {".toml": tomllib.loads, ".json": parse_json, ".yaml": _parse_yaml, ".yml": _parse_yaml}
+    if path.suffix.lower() not in parsers:
         raise InputError(f"{path}: unknown kind of file. Its name must end in one of {', '.join(parsers)}.")
-    parse: Any = parsers[path.suffix]
+    parse: Any = parsers[path.suffix.lower()]
     try:
         data = parse(read_text(path))
     except (ValueError, RecursionError) as error:
@@ -40,10 +43,23 @@ def read_document(path: Path) -> dict[str, Any]:
 def _parse_yaml(text: str) -> Any:
     import yaml
 
+    class Loader(yaml.SafeLoader):
+        def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+            _without_repeats([(key.value, None) for key, _ in node.value if isinstance(key, yaml.ScalarNode)])
+            return super().construct_mapping(node, deep)
+
     try:
-        return yaml.safe_load(text)
+        return yaml.load(text, Loader)
     except yaml.YAMLError as error:
-        raise ValueError(" ".join(str(error).split())) from None
+        raise ValueError(" ".join(str(error).replace('in "<unicode string>",', "at").split())) from None
+
+
+def _without_repeats(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON and YAML would keep the last, and silently drop a whole list of graders."""
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"the key {key!r} is given twice. Keep one.")
+    return dict(pairs)
 
 
 def validate(model: type[Model], data: Mapping[str, Any], source: object) -> Model:
@@ -66,6 +82,9 @@ def explain(model: type[BaseModel], error: ValidationError) -> Iterator[str]:
         key = ".".join(map(str, place))
         if place in hints:
             yield f"unknown key {key!r}. {hints[place]}"
+        elif problem["type"] == "tuple_type":
+            form = f"[[{key}]]" if isinstance(problem["input"], dict) else f'{place[-1]} = ["...", "..."]'
+            yield f"{key}: must be a list, as in {form}."
         elif problem["type"] != "missing":
             message = problem["msg"].removeprefix("Value error, ")
             yield f"{key}: {message}." if key else f"{message}."
@@ -85,3 +104,10 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
         yield from _models_in(argument)
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield annotation
+
+
+def require_text_name(folder: Path, name: str) -> str:
+    """A name that goes into results."""
+    if name != name.encode(errors="replace").decode():
+        raise InputError(f"{str(folder)!a}: this folder's name is not UTF-8. Rename it.")
+    return name

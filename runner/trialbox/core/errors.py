@@ -28,12 +28,15 @@ class OutOfMemoryError(FaultError):
         super().__init__("sandbox", "the sandbox ran out of memory")
 
 
+def nearest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str:
+    """A sentence that offers the nearest choice, or nothing if none is near."""
+    return "".join(f"Did you mean {near!r}?" for near in get_close_matches(word, list(choices), 1, likeness))
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or else all of them."""
     known = sorted(choices)
-    if near := get_close_matches(word, known, n=1):
-        return f"Did you mean {near[0]!r}?"
-    return f"Choose from: {', '.join(known[:30])}{', ...' if len(known) > 30 else '.'}"
+    return nearest(word, known) or f"Choose from: {', '.join(known[:30])}{', ...' if len(known) > 30 else '.'}"
 
 
 def check_each(check: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

@@ -70,6 +70,7 @@ class TrialResult(Slot):
 
 class TaskRecord(Frozen):
     digest: str
+    has_reference: bool
     environment: str
     limits: Limits
 

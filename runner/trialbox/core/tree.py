@@ -7,6 +7,7 @@ import stat
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal
 
@@ -53,10 +54,15 @@ def overlay(*layers: Tree) -> dict[str, Entry]:
     for layer in layers:
         replaced = {path for path, entry in layer.items() if entry.kind != "dir" and merged.get(path) == FOLDER}
         if replaced:
-            merged = {path: entry for path, entry in merged.items() if replaced.isdisjoint(parents(path))}
+            for path in sorted(merged):  # A folder comes before what it holds.
+                if path.rpartition("/")[0] in replaced:
+                    replaced.add(path)
+                    del merged[path]
         merged.update(layer)
-        for folder in {path.rpartition("/")[0] for path in layer} - {""}:
-            merged.update(dict.fromkeys((folder, *parents(folder)), FOLDER))
+        folders: set[str] = set()
+        for path in layer:
+            folders.update(takewhile(lambda folder: folder not in folders, parents(path)))  # noqa: B023
+        merged.update(dict.fromkeys(folders, FOLDER))
     return merged
 
 

@@ -30,6 +30,7 @@ class Attempt:
     seconds: float | None = None
     usage: Usage = field(default_factory=Usage)
     flags: list[str] = field(default_factory=list)
+    provider_fault: str | None = None
 
 
 class _Referee:
@@ -37,19 +38,25 @@ class _Referee:
 
     def __init__(self) -> None:
         self._reasons: list[Stop] = []
-        self._woken = threading.Event()
+        self._woken, self._over = threading.Event(), threading.Event()
 
     def halt(self, stop: Stop) -> Stop:
         self._reasons.append(stop)
         self._woken.set()
         return self._reasons[0]
 
+    def dismiss(self) -> None:
+        self._over.set()
+        self.halt("fault")
+
     def watch(self, seconds: float, sandbox: Sandbox, revoke: Callable[[], None]) -> None:
         if not self._woken.wait(min(seconds, threading.TIMEOUT_MAX)):
             self.halt("time_limit")
         revoke()
         with suppress(FaultError):  # The trial's own thread meets the same fault.
-            sandbox.kill()
+            while not self._over.is_set():  # Again and again, since the agent may have been about to start.
+                sandbox.kill()
+                self._over.wait(0.01)
 
 
 def run_agent(spec: TrialSpec, worker: Worker, task: Task, folder: Path, attempt: Attempt) -> Tree:
@@ -67,8 +74,9 @@ def run_agent(spec: TrialSpec, worker: Worker, task: Task, folder: Path, attempt
             account = access.settle()
             attempt.usage = account.usage
             attempt.flags += account.flags
-            if account.outage:
-                raise FaultError("provider", account.outage)
+            attempt.provider_fault = account.outage
+            if account.refusal and spec.agent.shipped:  # Its requests are known to be sound, and no model shaped them.
+                attempt.provider_fault = f"the server accepts none of this agent's requests: {account.refusal}"
 
         def at_step_limit() -> None:
             referee.halt("step_limit")
@@ -82,8 +90,7 @@ def run_agent(spec: TrialSpec, worker: Worker, task: Task, folder: Path, attempt
         sandbox = stack.enter_context(worker.backend.open(SandboxSpec(spec.root, spec.limits, dial)))
         solution = task.solution if spec.agent.is_oracle else None
         sandbox.put(layout.WORKSPACE, overlay(task.workspace, solution) if solution else task.workspace)
-        if home := invocation.home():
-            sandbox.put(layout.HOME, home)
+        sandbox.put(layout.HOME, invocation.home())
 
         revoke = access.revoke if access else lambda: None
         watcher = threading.Thread(target=referee.watch, args=(spec.limits.seconds, sandbox, revoke), daemon=True)
@@ -95,8 +102,9 @@ def run_agent(spec: TrialSpec, worker: Worker, task: Task, folder: Path, attempt
                 attempt.stop = referee.halt("crashed" if attempt.exit_code else "finished")
             finally:
                 attempt.seconds = round(time.monotonic() - started, 3)
-                referee.halt("fault")
+                referee.dismiss()
                 watcher.join()
+            sandbox.kill()
             snapshot = sandbox.get(layout.WORKSPACE, task.workspace)
         except OutOfMemoryError:
             attempt.stop = "memory_limit"

@@ -1,5 +1,6 @@
 """The second half of a trial: its graders, each measured against the reference solution."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,27 +22,35 @@ class Judge:
         limits = spec.limits.model_copy(update={"workspace_mb": 2 * spec.limits.workspace_mb})
         self._sandbox = SandboxSpec(spec.grading_root, limits)
         self._solved = overlay(task.workspace, task.solution) if task.solution else None
-        self._graded_here = False
 
-    def reference(self, folder: Path | None = None) -> Sequence[Grade]:
-        """Graded once a run. If it does not pass, the task is at fault, and no agent is scored on it."""
+    def reference(self) -> tuple[Sequence[Grade], Path | None]:
+        """Its grades, and the folder of their logs if this call made them. It is graded once in a run.
+
+        If it does not pass, the task is at fault, and no agent is scored on it.
+        """
         if (solved := self._solved) is None:
-            return ()
+            return (), None
+        folder, made = self._worker.folder, []
 
         def grade() -> tuple[Grade, ...]:
-            self._graded_here = folder is not None
-            logs = folder or self._worker.folder.path / self._worker.folder.reference(self._task.ref.id)
-            return self._run(solved, logs, (), is_reference=True)
+            made.append(folder.path / folder.reference(self._task.ref.id))
+            return self._run(solved, made[0], (), is_reference=True)
 
         grades = self._worker.references.get(self._task.ref.id, grade)
         if failed := next((grade for grade in grades if not grade.passed), None):
-            raise FaultError("task", "; ".join((f"the reference solution fails: {failed.reason}", *failed.flags[:3])))
-        return grades
+            notes = "; ".join((failed.reason, *failed.flags[:3]))
+            raise FaultError(
+                "task", f"the reference solution fails: {notes}. See {folder.reference(self._task.ref.id)}"
+            )
+        return grades, next(iter(made), None)
 
     def grade(self, submission: Tree, folder: Path) -> Sequence[Grade]:
-        """A submission that is the reference, in a task not yet graded, serves as both."""
-        reference = self.reference(folder if submission == self._solved else None)
-        return reference if self._graded_here else self._run(submission, folder, reference)
+        """If the reference had to be graded just now, and the submission is the same, that grading serves for both."""
+        reference, logs = self.reference()
+        if logs and submission == self._solved:
+            shutil.copytree(logs, folder, dirs_exist_ok=True)
+            return reference
+        return self._run(submission, folder, reference)
 
     def _run(
         self, tree: Tree, folder: Path, reference: Sequence[Grade], is_reference: bool = False

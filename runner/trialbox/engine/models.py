@@ -20,12 +20,15 @@ class Models:
         _refuse_leaks(entrants, {key_of(route, variables) for route in routes} - {""}, variables)
         self.routes = {route.label: route for route in routes}
         self.gateway = Gateway(variables)
-        self._entrants = entrants
+        self._entrants, self._defined = entrants, settings.models
         self._scripted = ScriptedModel() if any(route.script for route in routes) else None
 
     def check(self) -> None:
-        checked = check_each(lambda route: route if route.script else self.gateway.check(route), self.routes.values())
-        self.routes = {route.label: route for route in checked}
+        def checked(route: Route) -> Route:
+            setting = f"models.{route.label}.base_url" if route.label in self._defined else "--base-url"
+            return route if route.script else self.gateway.check(route, setting)
+
+        self.routes = {route.label: route for route in check_each(checked, self.routes.values())}
 
     def warm_up(self) -> None:
         for entrant in self._entrants:

@@ -38,7 +38,7 @@ def _check(backend: Backend, root: Root, commands: Sequence[Sequence[str]], prob
                 process.close_stdin()
                 if code := process.wait(120):
                     raise FaultError(
-                        "sandbox", f"{argv[0]} exited with {code}: {output.decode(errors='replace').strip()}"
+                        "sandbox", output.decode(errors="replace").strip() or f"{argv[0]} exited with {code}"
                     )
     except (FaultError, TimeoutError) as error:
         raise InputError(

@@ -27,7 +27,12 @@ def describe_run(
     limits: Mapping[str, Limits],
 ) -> RunMeta:
     tasks = {
-        name: TaskRecord(digest=task.ref.digest, environment=roots[name, None].digest, limits=limits[name])
+        name: TaskRecord(
+            digest=task.ref.digest,
+            has_reference=bool(task.solution),
+            environment=roots[name, None].digest,
+            limits=limits[name],
+        )
         for name, task in selection.tasks.items()
     }
     agents = {

@@ -2,7 +2,6 @@
 
 import traceback
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +33,8 @@ def run_trial(spec: TrialSpec, worker: Worker) -> TrialResult:
     flags = list(dict.fromkeys(attempt.flags))
     attempt.flags = flags[:MAX_FLAGS] + [f"and {len(flags) - MAX_FLAGS} more"] * (len(flags) > MAX_FLAGS)
     scripted = bool(spec.route and spec.route.scripted)
-    result = TrialResult(**dict(spec.slot), **asdict(attempt), **verdict, scripted=scripted, folder=relative)
+    known = {name: value for name, value in vars(attempt).items() if name in TrialResult.model_fields}
+    result = TrialResult(**dict(spec.slot), **known, **verdict, scripted=scripted, folder=relative)
     worker.folder.save(result)
     return result
 
@@ -48,7 +48,12 @@ def _play(spec: TrialSpec, worker: Worker, folder: Path, attempt: Attempt) -> Se
         judge.reference()  # No model call is spent on a broken task.
     submission = run_agent(spec, worker, task, folder, attempt)
     save_changes(folder, task.workspace, submission)
-    return judge.grade(submission, folder)
+    if attempt.provider_fault:
+        raise FaultError("provider", attempt.provider_fault)
+    grades = judge.grade(submission, folder)
+    if spec.agent.is_oracle and (failed := [grade.reason for grade in grades if not grade.passed]):
+        raise FaultError("task", f"the reference solution passes only sometimes: {failed[0]}")
+    return grades
 
 
 def _verdict(grades: Sequence[Grade]) -> dict[str, Any]:

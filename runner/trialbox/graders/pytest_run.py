@@ -1,6 +1,7 @@
 """Runs a command that starts pytest, and reads the plugin's report."""
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -22,12 +23,15 @@ _FIND_PLUGIN = f'export PYTHONPATH="{layout.GRADER}${{PYTHONPATH:+:$PYTHONPATH}}
 _RANK = {"not run": 0, "skipped": 1, "passed": 2, "failed": 3}
 """A test has several reports, and the highest counts."""
 MAX_REPORT = 1 << 26
+_COMPLAINT = re.compile(r"^(E +\w+Error|ERROR: file|\S+: error: |\S+: .*(not found|No such file)).*", re.MULTILINE)
 
 
 @dataclass
 class TestRun:
     exit_code: int | None = None
     cut_short: str = ""
+    complaint: str = ""
+    """A line of output that may say why the tests did not run. It has no part in the verdict."""
     started: bool = False
     outcomes: dict[str, str] = field(default_factory=dict)
     uncollectable: list[str] = field(default_factory=list)
@@ -56,13 +60,17 @@ def _plugin() -> Tree:
 
 
 def run_pytest(evidence: Evidence, tree: Tree, command: str, seconds: float) -> TestRun:
-    run = TestRun()
+    run, head = TestRun(), bytearray()
+
+    def log(data: bytes) -> None:
+        head.extend(data[: (1 << 16) - len(head)])
+        evidence.log(data)
+
     with evidence.sandbox() as sandbox:
-        sandbox.put(layout.WORKSPACE, tree)
-        sandbox.put(layout.GRADER, _plugin())
-        shell = Command(["bash", "-c", _FIND_PLUGIN + command], _ENV, stdout=evidence.log, stderr=evidence.log)
         try:
-            process = sandbox.spawn(shell)
+            sandbox.put(layout.GRADER, _plugin())
+            sandbox.put(layout.WORKSPACE, tree)
+            process = sandbox.spawn(Command(["bash", "-c", _FIND_PLUGIN + command], _ENV, stdout=log, stderr=log))
             process.close_stdin()
             try:
                 run.exit_code = process.wait(seconds)
@@ -74,4 +82,6 @@ def run_pytest(evidence: Evidence, tree: Tree, command: str, seconds: float) -> 
             return TestRun(cut_short="the tests ran out of memory")
     if report and report.size <= MAX_REPORT:
         run.read(report.read())
+    if complaint := _COMPLAINT.search(head.decode(errors="replace")):
+        run.complaint = complaint[0].removeprefix("E ").strip()[:200]
     return run

@@ -29,7 +29,8 @@ def outcome(result: TrialResult) -> str:
     if result.fault:
         return f"{result.fault.owner} fault: {result.fault.message}"
     notes = [grade.reason for grade in result.grades if not grade.passed][:1]
-    notes += [result.stop.replace("_", " ")] * (result.stop != "finished")
+    if result.stop != "finished":
+        notes.append(f"exit code {result.exit_code}" if result.stop == "crashed" else result.stop.replace("_", " "))
     return ": ".join(filter(None, ("pass" if result.passed else "fail", "; ".join(notes))))
 
 
@@ -64,7 +65,7 @@ def standings(view: View) -> Table:
         ]
         for row in view.standings
     ]
-    header = "agent|model|passed|pass rate|95% interval|tests|median time|exit codes|tokens in / out|faults"
+    header = "agent|model|passed|pass rate|95% interval|tests|median time|exit codes|tokens in/out|faults"
     return _table("Agents", header, rows)
 
 

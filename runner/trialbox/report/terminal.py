@@ -1,17 +1,35 @@
 """The closing table."""
 
-from tabulate import tabulate
+from collections.abc import Iterable
+from operator import itemgetter
+
+import tabulate
 
 from trialbox.report import tables
 from trialbox.report.view import View
 
+tabulate.MIN_PADDING = 0
 MAX_FAULTS = 10
+_HALVES = (
+    ("agent", "model", "passed", "pass rate", "95% interval", "faults"),
+    ("agent", "model", "tests", "median time", "exit codes", "tokens in/out"),
+)
 
 
-def closing_text(view: View) -> str:
-    shown = [table for table in (tables.standings(view), tables.faults(view)) if table.rows]
-    parts = [tabulate(shown[0].rows, shown[0].header, disable_numparse=True)]
-    for faults in shown[1:]:
-        parts.append(tabulate(faults.rows[:MAX_FAULTS], ["fault", *faults.header[1:]], disable_numparse=True))
-        parts += [f"report.md lists all {len(faults.rows)} faults."] * (len(faults.rows) > MAX_FAULTS)
-    return "\n\n".join([*parts, "\n".join([tables.conditions(view), *view.notices])])
+def closing_text(view: View, width: int | None = None) -> str:
+    """A table that is wider than the terminal is split in two."""
+    table, faults = tables.standings(view), tables.faults(view)
+    parts = [_columns(table, range(len(table.header)))]
+    if width and max(map(len, parts[0].splitlines())) > width:
+        parts = [_columns(table, map(table.header.index, names)) for names in _HALVES]
+    lines = [
+        f"{owner} fault in {count} of the trials ({tasks}): {message}" for owner, count, tasks, message in faults.rows
+    ]
+    if len(lines) > MAX_FAULTS:
+        lines[MAX_FAULTS:] = [f"report.md lists all {len(lines)} faults."]
+    return "\n\n".join(filter(None, [*parts, "\n".join(lines), "\n".join([tables.conditions(view), *view.notices])]))
+
+
+def _columns(table: tables.Table, wanted: Iterable[int]) -> str:
+    header, *rows = map(itemgetter(*wanted), (table.header, *table.rows))
+    return tabulate.tabulate(rows, header, disable_numparse=True)

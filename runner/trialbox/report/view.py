@@ -42,6 +42,10 @@ class View:
         notices = [SCRIPTED_NOTICE] if self.meta.scripted else []
         if len(self.results) < self.meta.trials:
             notices.append(f"The run is incomplete: {len(self.results)} of its {self.meta.trials} trials ended.")
+        if unverified := sum(not task.has_reference for task in self.meta.tasks.values()):
+            notices.append(f"Tasks with no reference solution to show that their tests can pass: {unverified}.")
+        if trivial := {result.task for result in self.results if result.agent == "nop" and result.passed}:
+            notices.append(f"Tasks that pass with nothing done, and so measure nothing: {len(trivial)}.")
         return notices
 
 

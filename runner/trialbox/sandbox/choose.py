@@ -13,6 +13,10 @@ AUTO = ("docker", "bwrap")
 
 def choose_backend(settings: Settings, private: Sequence[Path] = ()) -> tuple[Backend, Isolation]:
     """No sandbox will see the private paths, even where they lie inside a folder of the system."""
+    try:
+        settings.cache_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make {settings.cache_dir}: {error.strerror}. Set TRIALBOX_CACHE_DIR.") from None
     problems = []
     for name in AUTO if settings.backend == "auto" else (settings.backend,):
         backend: Backend = registry.load("backends", name)(settings, private)

@@ -71,7 +71,7 @@ def python_tree() -> Tree:
         f"site/{file.as_posix()}": read_entry(os.path.realpath(str(file.locate())))
         for package in _with_requirements("pytest")
         for file in package.files or ()
-        if file.parts[0] != ".." and file.suffix != ".pyc" and file.name != "RECORD"
+        if file.parts[0] != ".." and file.suffix != ".pyc"
     }
     files["site/trialbox-grader.pth"] = file_of(f"{layout.GRADER}\n".encode())
     return overlay(files, {"pytest": file_of(_PYTEST.encode(), executable=True)})

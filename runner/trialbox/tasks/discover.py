@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from trialbox import assets, registry
+from trialbox.core.documents import require_text_name
 from trialbox.core.errors import InputError, check_each, suggest
 from trialbox.core.ordering import natural
 from trialbox.core.task import Task, TaskFormat
@@ -19,7 +20,7 @@ class Found:
     folder: Path
 
     def load(self) -> Task:
-        return task_format(self.format).load(self.folder, self.id)
+        return task_format(self.format).load(self.folder, require_text_name(self.folder, self.id))
 
 
 def task_format(name: str) -> TaskFormat:

@@ -9,7 +9,7 @@ from pydantic import Field
 from trialbox import registry
 from trialbox.core.documents import read_document, read_text, validate
 from trialbox.core.environment import Environment
-from trialbox.core.errors import InputError, check_each, suggest
+from trialbox.core.errors import InputError, check_each, nearest, suggest
 from trialbox.core.frozen import Frozen, digest_of
 from trialbox.core.limits import MB, Limits
 from trialbox.core.task import Task, TaskRef
@@ -42,6 +42,10 @@ class NativeFormat:
         prompt = read_text(folder / "prompt.md")
         if not prompt.strip():
             raise InputError(f"{folder / 'prompt.md'}: it is empty. Write what the agent is to do.")
+        absent = [name for name in _TREES if not (folder / name).exists()]
+        for other in (item for item in folder.iterdir() if item.is_dir() and item.name not in _TREES):
+            if hint := nearest(other.name.lower(), absent, 0.8):
+                raise InputError(f"{other}: a task does not use a folder of this name. {hint}")
         workspace, hidden, solution = (read_tree(folder / name) for name in _TREES)
         context = _build_context(folder, file.environment.dockerfile, path)
         size = sum(entry.size for entry in overlay(workspace, solution, hidden).values())

@@ -34,3 +34,19 @@ def test_the_pin_follows_the_version_and_the_processor():
 def test_a_models_name_cannot_break_an_agents_configuration():
     env = Invocation(load_agent("opencode").manifest, "x86_64", 'a", "b {gateway}').env({}, "token")
     assert json.loads(env["OPENCODE_CONFIG_CONTENT"])["model"] == "gateway/a----b--gateway-"
+
+
+@pytest.mark.parametrize(
+    "command, message",
+    [
+        ('["bash", "{adapter}/agnet.sh"]', "Did you mean 'agent.sh'?"),
+        ('["bash", "./agent.sh"]', "Write {adapter}/agent.sh"),
+        ('["bash", "{adaptor}/agent.sh"]', "Did you mean '{adapter}'?"),
+        ('["{adapter}/agent.sh"]', "not executable"),
+        ('"bash agent.sh"', "must be a list"),
+    ],
+)
+def test_a_command_that_could_not_start(command, message):
+    with pytest.raises(InputError) as error:
+        load_agent(files.write("mine", {"adapter.toml": f"command = {command}", "agent.sh": ""}))
+    assert message in str(error.value)

@@ -1,3 +1,5 @@
+import tomllib
+
 import pytest
 
 from support import files
@@ -9,6 +11,8 @@ PROJECT = "[project]\nversion = '1'\n[tool.pytest]\nstrict = true\n"
 EXTRA = {
     "prompt.md": "Write statistics.py too.",
     "workspace/pyproject.toml": PROJECT,
+    "workspace/web/checks.py": "",
+    "workspace/web/tests.py": "",
     "workspace/run.sh": "pytest",
     "workspace/tests/expected.txt": "3",
     "workspace/web/test/client.py": "",
@@ -26,8 +30,9 @@ EXTRA = {
         ("web/test/client.py", "x", True),
         ("pyproject.toml", PROJECT.replace("'1'", "'2'"), True),
         ("setup.cfg", "[metadata]\nname = x", True),
-        ("pyproject.toml", PROJECT.replace("true", "false"), False),
-        ("setup.cfg", "[tool:pytest]\naddopts = -k zero", False),
+        ("pyproject.toml", "tool.pytest.strict = false", False),
+        ("web/checks.py", "x", False),
+        ("web/tests.py", "x", False),
         ("run.sh", "x", False),
         ("tests/expected.txt", "x", False),
         ("web/conftest.py", "x", False),
@@ -41,5 +46,19 @@ EXTRA = {
 def test_which_edits_count(path, content, counts):
     task = find_tasks([files.task(changes=EXTRA)])[0].load()
     edit = file_of(content.encode())
-    tree, ignored = trusted_tree(task, overlay(task.workspace, {path: edit}), "sh ./run.sh calc.py", ())
+    tree, ignored = trusted_tree(
+        task, overlay(task.workspace, {path: edit}), "sh ./run.sh calc.py", ["web/checks.py::test_a"], ()
+    )
     assert (tree.get(path), ignored) == ((edit, []) if counts else (task.workspace.get(path), [path]))
+
+
+def test_a_shared_file_keeps_its_edits_but_for_pytests_section():
+    task = find_tasks([files.task(changes=EXTRA)])[0].load()
+    project = PROJECT.replace("'1'", "'2'").replace("true", "false") + "[tool.other]\nx = 1\n"
+    edits = {"pyproject.toml": file_of(project.encode()), "setup.cfg": file_of(b"[tool:pytest]\naddopts = -k a\n[b]\n")}
+    tree, ignored = trusted_tree(task, overlay(task.workspace, edits), "pytest", (), ())
+    assert tomllib.loads(tree["pyproject.toml"].read().decode()) == {
+        "project": {"version": "2"},
+        "tool": {"pytest": {"strict": True}, "other": {"x": 1}},
+    }
+    assert (tree["setup.cfg"].read(), ignored) == (b"[b]\n", list(edits))

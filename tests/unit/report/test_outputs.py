@@ -39,3 +39,10 @@ def test_text_stays_text():
     assert r"=1\|&lt;script>\[a\](b)" in pages.markdown(shown) and "<script>" not in pages.markdown(shown)
     assert "\x1b" not in terminal.closing_text(shown)
     assert next(csv.DictReader(data.as_csv(shown).splitlines(keepends=True)))["agent"] == f"'{name}"
+
+
+def test_a_narrow_terminal_gets_every_column():
+    shown = view("claudecode", [("a", {"passed": True})])
+    narrow = terminal.closing_text(shown, 70)
+    assert max(map(len, narrow.splitlines())) <= 70
+    assert set(narrow.replace("-", "").split()) == set(terminal.closing_text(shown).replace("-", "").split())

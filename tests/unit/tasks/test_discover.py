@@ -46,6 +46,12 @@ def test_any_change_gives_another_digest(name):
     [
         ({"task.toml": None, "tasks.toml": files.TASK}, "needs exactly one of"),
         ({"task.json": json.dumps(GRADERS)}, "this has 2"),
+        ({"hidden/tests/test_hidden.py": None, "hiden/test_a.py": ""}, "Did you mean 'hidden'"),
+        ({"task.toml": None, "task.yaml": "graders: []\ngraders: []"}, "'graders' is given twice"),
+        ({"task.toml": None, "task.json": '{"graders": [], "graders": []}'}, "'graders' is given twice"),
+        ({"task.toml": files.TASK.replace("[[graders]]", "[graders]")}, "must be a list"),
+        ({"task.toml": files.TASK + "editable = ['!']"}, "editable: "),
+        ({"task.toml": files.TASK + "[limits]\nseconds = true"}, "limits.seconds: "),
         ({"prompt.md": None}, "prompt.md: No such file"),
         ({"prompt.md": "\n"}, "it is empty"),
         ({"prompt.md": "größe".encode("utf-16")}, "Save it as UTF-8"),
@@ -64,3 +70,8 @@ def test_a_broken_task_is_never_dropped(changes, message):
 def test_two_tasks_with_one_id():
     with pytest.raises(InputError, match="would both be task 'calc'"):
         load(files.task("a/calc"), files.task("b/calc"))
+
+
+def test_a_folder_name_that_is_not_text():
+    with pytest.raises(InputError, match="name is not UTF-8"):
+        load(files.task("caf\udce9"))

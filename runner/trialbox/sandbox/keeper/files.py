@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 MAX_ENTRIES = 500_000
 MAX_PATH = 2048
+PAGE = os.sysconf("SC_PAGE_SIZE")
 
 
 class Writer:
@@ -70,7 +71,7 @@ def differences(folder: bytes, known: dict[bytes, list[bytes]], budget: int) -> 
             left_out.append((name, b"too large" if size else b"not a file, folder or link"))
             continue
         else:
-            budget -= size
+            budget -= -(-size // PAGE) * PAGE  # What it will take in the grader's workspace.
             if not status.st_mode & stat.S_IRUSR:
                 os.chmod(path, status.st_mode | stat.S_IRUSR)
             digest = blake2b(digest_size=20)
