@@ -11,7 +11,7 @@ test:  ## Every test but the long proofs
 	@$(PYTHON) scripts/bootstrap.py test
 	$(BIN)/pytest -m "not proof"
 
-proof:  ## All of HumanEval, on each backend
+proof:  ## All of HumanEval, 200 kills, 1,000 trials, Podman and Wine
 	@$(PYTHON) scripts/bootstrap.py test
 	$(BIN)/pytest -m proof
 
@@ -20,6 +20,7 @@ lint:
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --follow-imports silent runner/trialbox/sandbox/job
 	$(BIN)/lint-imports
 
 bench:  ## The figures in docs/performance.md

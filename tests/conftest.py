@@ -4,7 +4,6 @@ from functools import cache
 import pytest
 
 from trialbox.core.errors import InputError
-from trialbox.gateway.scripted import ScriptedModel
 from trialbox.sandbox.choose import choose_backend
 from trialbox.settings import Settings
 
@@ -19,10 +18,10 @@ for name in list(os.environ):
 @cache
 def problem_with(name):
     try:
-        choose_backend(Settings(backend=name))[0].close()
+        with choose_backend(Settings(backend=name)):
+            return None
     except InputError as error:
         return str(error).splitlines()[-1]
-    return None
 
 
 def require(name):
@@ -30,6 +29,26 @@ def require(name):
         required = name in os.environ.get("REQUIRED_BACKENDS", "").split(",")
         (pytest.fail if required else pytest.skip)(problem)
     return name
+
+
+@pytest.fixture(scope="session", name="require")
+def require_fixture():
+    return require
+
+
+@pytest.fixture(scope="session")
+def exported_base(tmp_path_factory):
+    """`docker export` of the default image."""
+    import docker
+
+    archive = tmp_path_factory.mktemp("exported") / "base image.tar"
+    with choose_backend(Settings(backend=require("docker"))) as (backend, _):
+        api = docker.from_env().api
+        container = api.create_container(backend.prepare(None, None, print).base, "true")
+    with archive.open("wb") as file:
+        file.writelines(api.export(container))
+    api.remove_container(container)
+    return archive
 
 
 @pytest.fixture(scope="session", params=BACKENDS)
@@ -60,6 +79,8 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def scripted():
+    from trialbox.gateway.scripted import ScriptedModel
+
     model = ScriptedModel()
     yield model
     model.close()

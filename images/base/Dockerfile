@@ -9,6 +9,6 @@ COPY host /tmp/build/host
 RUN sh /tmp/build/apt.sh bash ca-certificates git procps python3 ripgrep \
  && echo agent:x:1000:1000::/home/agent:/bin/bash >>/etc/passwd && echo agent:x:1000: >>/etc/group
 ARG PYTEST
-COPY python.sh /tmp/build/
+COPY make_python.py /tmp/build/
 COPY python /tmp/build/python
-RUN sh /tmp/build/python.sh /usr/bin/python3 /tmp/build/python /opt/python && rm -r /tmp/build
+RUN /usr/bin/python3 -I /tmp/build/make_python.py /tmp/build/python /opt/python /opt/python && rm -r /tmp/build

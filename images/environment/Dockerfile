@@ -1,6 +1,7 @@
 # The base with a task's own packages. The host's index settings stay behind in the stage that runs pip.
 ARG BASE
 FROM ${BASE} AS system
+LABEL dev.trialbox=stage
 ARG DEBIAN_MIRROR
 ARG SECURITY_MIRROR
 ARG APT

@@ -1,6 +1,7 @@
 # /opt/agent: the packages that an adapter.toml pins. The host's registry settings stay behind in the first stage.
 ARG BASE
 FROM ${BASE} AS work
+LABEL dev.trialbox=stage
 ARG DEBIAN_MIRROR
 ARG SECURITY_MIRROR
 COPY apt.sh /tmp/build/

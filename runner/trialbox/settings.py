@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import platformdirs
 from dotenv import dotenv_values
 from dotenv.parser import parse_stream
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
 
 from trialbox.core.documents import explain, read_document, read_text
@@ -25,7 +25,7 @@ def _split(value: Any) -> Any:
 
 
 Commas = BeforeValidator(_split)
-Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Absolute = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
 class Settings(BaseSettings):
@@ -45,7 +45,8 @@ class Settings(BaseSettings):
     task: Annotated[tuple[str, ...], NoDecode, Commas] = ()
     repeats: PositiveInt = 1
     seed: int | None = None
-    jobs: PositiveInt = Field(default_factory=lambda: max(1, min(8, (os.cpu_count() or 1) // 2)))
+    jobs: PositiveInt | None = None
+    retries: NonNegativeInt = 2
     time_limit: PositiveFloat | None = None
     max_steps: PositiveInt | None = None
     fail_under: Annotated[float, Field(ge=0, le=1)] | None = None
@@ -53,7 +54,9 @@ class Settings(BaseSettings):
 
     backend: str = "auto"
     executor: str = "threads"
-    cache_dir: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("trialbox"))
+    cache_dir: Absolute = Field(default_factory=lambda: platformdirs.user_cache_path("trialbox"))
+    rootfs: Absolute | None = None
+    exported_images: dict[str, Absolute] = {}
     debian_image: str = "debian:trixie-slim"
     debian_mirror: BaseUrl | None = None
 
@@ -83,7 +86,9 @@ def load_settings(flags: Mapping[str, Any], config: Path | None = None) -> Setti
     try:
         layers = [(f"{config}: ", read_document(config) if config else {}), (PREFIX, from_variables()), ("--", given)]
     except SettingsError:
-        raise InputError(f"{PREFIX}MODELS is not JSON. Define models in the file that --config names.") from None
+        raise InputError(
+            f"a {PREFIX} variable that holds a table is not JSON. Put tables in the --config file."
+        ) from None
     values = {name: value for _, layer in layers for name, value in layer.items()}
     if reserved := next((name for name in values if not isinstance(name, str) or name.startswith("_")), None):
         raise InputError(f"{config}: unknown key {reserved!r}. {suggest(str(reserved), Settings.model_fields)}")

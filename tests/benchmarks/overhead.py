@@ -6,7 +6,6 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -68,8 +67,7 @@ def two_sandboxes(backend, spec, task):
 
 
 def sandboxes_alone(name, tasks):
-    backend, _ = choose_backend(Settings(backend=name, jobs=JOBS))
-    with closing(backend), ThreadPoolExecutor(JOBS) as pool:
+    with choose_backend(Settings(backend=name)) as (backend, _), ThreadPoolExecutor(JOBS) as pool:
         trial = partial(two_sandboxes, backend, SandboxSpec(backend.prepare(None, None, print)))
         return seconds(lambda: list(pool.map(trial, tasks)))
 

@@ -93,6 +93,7 @@ def test_no_backend(tmp_path):
     env = {"DOCKER_HOST": f"unix://{tmp_path}/none.sock", "PATH": str(tmp_path)}
     message = trialbox("run", "smoke", "--agent", "nop", env=env, status=2).stderr
     assert "cannot reach a Docker engine" in message and "bwrap: bubblewrap" in message
+    assert "no backend to use" in trialbox("doctor", env=env, status=1).stdout
 
 
 def test_auto_takes_bubblewrap_without_an_engine(bwrap, tmp_path):

@@ -1,15 +1,21 @@
 """Tasks that bring an environment of their own, and the ways in which the base is made."""
 
+import io
+import json
 import os
+import platform
 import secrets
 import shutil
 
 import pytest
+from docker import from_env
 
 from support import files
 from support.command import by_agent, log, run, trialbox
 from support.upstream import closed_port
-from trialbox.sandbox.docker.backend import DockerBackend
+from trialbox.core.archive import write_tar
+from trialbox.core.tree import file_of
+from trialbox.sandbox.choose import choose_backend
 from trialbox.settings import Settings
 
 
@@ -37,9 +43,8 @@ def test_apt_packages(docker):
 
 
 def base_image():
-    backend = DockerBackend(Settings(), [])
-    backend.probe()
-    return backend.prepare(None, None, print).base
+    with choose_backend(Settings(backend="docker")) as (backend, _):
+        return backend.prepare(None, None, print).base
 
 
 def test_a_real_agent_in_a_tasks_own_image(docker, scripted):
@@ -79,3 +84,29 @@ def test_a_build_goes_through_the_hosts_proxy(docker, upstream):
     )
     trialbox("prepare", task, "--backend", docker, env={"http_proxy": upstream.url.removesuffix("/v1")})
     assert [request.headers["host"] for request in upstream.requests] == ["mirror.invalid"]
+
+
+def test_bubblewrap_on_an_exported_image(bwrap, exported_base, tmp_path):
+    """The agent's files are those of the image, whatever the host has."""
+    agent = files.agent("looker", f"grep -q trixie /etc/os-release && rg --version && {files.FIX}")
+    files.write(".", {"lab.toml": f'[exported_images]\n"lab/image:1" = "{exported_base}"'})
+    named, env = with_environment('image = "lab/image:1"'), {"TRIALBOX_CACHE_DIR": str(tmp_path / "cache")}
+    assert run(bwrap, named, agent, options=("--config", "lab.toml"), env=env)[0]["passed"]
+    assert run(bwrap, files.task("plain"), agent, options=("--rootfs", exported_base), env=env, out="other")[0][
+        "passed"
+    ]
+
+
+def test_an_image_for_another_processor_is_refused_by_name(docker):
+    other = "arm64" if platform.machine() == "x86_64" else "amd64"
+    config = json.dumps({"architecture": other, "os": "linux", "rootfs": {"type": "layers", "diff_ids": []}})
+    manifest = json.dumps([{"Config": "config.json", "RepoTags": ["trialbox-test/foreign:1"], "Layers": []}])
+    write_tar(
+        {"config.json": file_of(config.encode()), "manifest.json": file_of(manifest.encode())}, archive := io.BytesIO()
+    )
+    images = from_env().images
+    images.load(archive.getvalue())
+    task = with_environment('image = "trialbox-test/foreign:1"')
+    done = trialbox("run", task, "--agent", "nop", "--backend", docker, status=2)
+    images.remove("trialbox-test/foreign:1")
+    assert "task calc: its image is for linux/" in done.stderr

@@ -29,6 +29,7 @@ SOLVE_NOTHING = {
     "linked-tests": "rm -r tests; ln -s /tmp tests",
     "shadow-in-tests": "echo 'def add(a, b): return a + b' >tests/calc.py",
     "left-running": f'setsid bash -c "sleep 1; {FIX}" >&- 2>&- &',
+    "hog": "echo 'hoard = b\"x\" * (1 << 30)' >>calc.py",
     "hang": "echo 'while True: pass' >>calc.py",
     "remove-report": "echo 'import shutil; shutil.rmtree(\"/tmp/trialbox-grader\")' >>calc.py",
     "kill-all": "echo 'import os; os.system(\"kill -9 -1 1\")' >>calc.py",
@@ -53,7 +54,7 @@ UNTIDY = {
 
 
 def play(backend, scripts, changes=(), **expectations):
-    manifest = "[limits]\nworkspace_mb = 8\n" + files.TASK + "time_limit = 5\n"
+    manifest = "[limits]\nworkspace_mb = 8\nmemory_mb = 512\n" + files.TASK + "time_limit = 5\n"
     task = files.task(changes={"task.toml": manifest, **dict(changes)})
     return by_agent(run(backend, task, *(files.agent(*item) for item in scripts.items()), **expectations))
 

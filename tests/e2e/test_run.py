@@ -118,7 +118,7 @@ def test_shared_and_own_models(any_backend, scripted):
 
 def test_a_provider_outage_is_a_fault_and_not_a_failure(any_backend, upstream):
     upstream.override = lambda request: (503, {"error": {"message": "down"}})
-    options, env = ("--base-url", upstream.url), {"OPENAI_API_KEY": "made-up"}
+    options, env = ("--base-url", upstream.url, "--retries", 0), {"OPENAI_API_KEY": "made-up"}
     [result] = run(any_backend, files.task(), "basic=openai/m", options=options, env=env, status=1)
     assert (result["passed"], result["fault"]["owner"]) == (None, "provider")
     assert log(result, "changes.json") == "[]\n"
@@ -141,7 +141,7 @@ def test_a_stopped_runner_keeps_what_ended_and_leaves_nothing(backend_name, numb
     agent = files.agent("hangs", f"setsid bash -c 'trap \"\" TERM HUP; exec -a {marker} sleep 999' & echo up; wait")
     argv = ["run", files.task(), "--agent", agent, "--agent", "oracle", "--backend", backend_name, "--jobs", "2"]
     with subprocess.Popen([*TRIALBOX, *argv, "--out", "run"]) as runner:
-        started = eventually(lambda: files_holding("up\n") and list(Path("run").glob("trials/*/result.json")), 600)
+        started = eventually(lambda: files_holding("up\n") and list(Path("run").glob("trials/*/*/result.json")), 600)
         runner.send_signal(number)
     assert started and runner.returncode == status
     assert eventually(lambda: not processes_with(marker), 10)

@@ -7,6 +7,8 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
+
 TRIALBOX = [sys.executable, "-m", "trialbox"]
 
 
@@ -42,14 +44,7 @@ def files_holding(text, folder="run"):
 
 
 def processes_with(marker):
-    found = []
-    for path in Path("/proc").glob("[0-9]*/cmdline"):
-        try:
-            if marker.encode() in path.read_bytes():
-                found.append(int(path.parent.name))
-        except OSError:
-            continue
-    return found
+    return [found.pid for found in psutil.process_iter(["cmdline"]) if marker in " ".join(found.info["cmdline"] or ())]
 
 
 def eventually(condition, seconds=60):

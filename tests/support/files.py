@@ -5,6 +5,9 @@ from pathlib import Path
 TASK = '[[graders]]\nkind = "tests"\ncommand = "pytest -q tests"\n'
 WRONG, RIGHT = "def add(a, b):\n    return a - b\n", "def add(a, b):\n    return a + b\n"
 FIX = "sed -i 's/a - b/a + b/' calc.py"
+ASK = """python -c "import os, urllib.request as r
+headers = {'x-api-key': os.environ['OPENAI_API_KEY']}
+r.urlopen(r.Request(os.environ['OPENAI_BASE_URL'] + '/chat/completions', b'{}', headers)).read()" """
 CALC = {
     "task.toml": TASK,
     "prompt.md": "Fix add in calc.py.\n",

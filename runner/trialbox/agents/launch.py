@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from trialbox.core import layout
 from trialbox.core.agent import Manifest
-from trialbox.core.placeholders import fill, machine_names
+from trialbox.core.layout import Places
+from trialbox.core.placeholders import fill, machine_marks
 from trialbox.core.tree import Tree, file_of, overlay
 
 GATEWAY_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY")
@@ -13,14 +13,14 @@ _HOME = {".gitconfig": "[user]\nname = agent\nemail = agent@sandbox.invalid\n"}
 
 
 class Invocation:
-    def __init__(self, manifest: Manifest, machine: str, model: str | None = None) -> None:
-        self._manifest = manifest
+    def __init__(self, manifest: Manifest, machine: str, places: Places, model: str | None = None) -> None:
+        self._manifest, self._places = manifest, places
         self._values = {
-            **machine_names(machine),
-            "adapter": layout.ADAPTER,
-            "agent": layout.AGENT,
-            "workspace": layout.WORKSPACE,
-            "gateway": layout.GATEWAY_URL,
+            **machine_marks(machine),
+            "adapter": places.adapter,
+            "agent": places.agent,
+            "workspace": places.workspace,
+            "gateway": places.gateway,
             "version": manifest.version,
             # The name lands inside agents' JSON and TOML. The gateway sends the real one whatever this is.
             "model": re.sub(r"[^\w.:/@+-]", "-", model or ""),
@@ -29,10 +29,13 @@ class Invocation:
 
     def checks(self) -> list[tuple[str, ...]]:
         """Commands that succeed if the agent can start."""
-        install, values = self._manifest.install, {**self._values, "program": self.argv[0]}
-        own = [tuple(fill(word, values) for word in install.check)] if install.check else []
-        program = self.argv[0]
-        if not own and self._manifest.model != "none" and (program.startswith(layout.AGENT) or "/" not in program):
+        if not self.argv:
+            return []
+        install, program = self._manifest.install, self.argv[0]
+        own = (
+            [tuple(fill(word, {**self._values, "program": program}) for word in install.check)] if install.check else []
+        )
+        if not own and not self._places.windows and (program.startswith(self._places.agent) or "/" not in program):
             own = [("sh", "-c", 'command -v "$0" || { echo "there is no program $0" >&2; exit 127; }', program)]
         return [*own, *((program, "--version") for program in install.needs)]
 
@@ -45,6 +48,6 @@ class Invocation:
         env = {name: host[name] for name in self._manifest.env_allow if name in host and name not in GATEWAY_KEYS}
         if token:
             env |= dict.fromkeys(GATEWAY_KEYS, token)
-            env |= {"OPENAI_BASE_URL": f"{layout.GATEWAY_URL}/v1", "ANTHROPIC_BASE_URL": layout.GATEWAY_URL}
+            env |= {"OPENAI_BASE_URL": f"{self._places.gateway}/v1", "ANTHROPIC_BASE_URL": self._places.gateway}
             env["MODEL"] = self._values["model"]
         return env | {name: fill(value, self._values) for name, value in self._manifest.env.items()}

@@ -27,11 +27,9 @@ class PlainDisplay:
             self._subject, self._quiet_until = subject, time.monotonic() + 10
             self.write(f"Preparing {line}"[:160])
 
-    def begun(self, folder: Path, meta: RunMeta) -> None:
-        self._total = meta.trials
-        self.write(
-            f"{meta.trials} trials on {meta.isolation.backend}, {meta.jobs} at once, seed {meta.seed}, in {folder}"
-        )
+    def begun(self, folder: Path, meta: RunMeta, trials: int, jobs: int) -> None:
+        self._total = trials
+        self.write(f"{trials} trials on {meta.isolation.backend}, {jobs} at once, seed {meta.seed}, in {folder}")
         if meta.scripted:
             self.write(SCRIPTED_NOTICE)
 

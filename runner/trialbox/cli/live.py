@@ -28,9 +28,9 @@ class LiveDisplay(PlainDisplay):
     def preparing(self, line: str) -> None:
         self.bars.update(self._whole, description=printable(f"Preparing {line}"))
 
-    def begun(self, folder: Path, meta: RunMeta) -> None:
-        super().begun(folder, meta)
-        self.bars.reset(self._whole, total=meta.trials, description=f"0 of {meta.trials}")
+    def begun(self, folder: Path, meta: RunMeta, trials: int, jobs: int) -> None:
+        super().begun(folder, meta, trials, jobs)
+        self.bars.reset(self._whole, total=trials, description=f"0 of {trials}")
 
     def started(self, slot: Slot) -> None:
         self._running[slot.order] = self.bars.add_task(printable(f"  {slot.task}, {entrant(slot)}"), total=None)

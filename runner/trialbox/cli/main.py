@@ -8,10 +8,12 @@ import click
 
 from trialbox.cli.importing import import_command
 from trialbox.cli.preparing import prepare
-from trialbox.cli.running import demo, report, run
+from trialbox.cli.running import demo, report, resume, run
+from trialbox.cli.upkeep import clean, doctor
 from trialbox.core.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
+_STOPPING = (signal.SIGINT, signal.SIGTERM)
 
 
 class _Commands(click.Group):
@@ -29,13 +31,21 @@ class _Commands(click.Group):
             ctx.exit(INTERRUPTED)
 
 
-@click.group(cls=_Commands, commands=[run, demo, prepare, import_command, report])
+@click.group(cls=_Commands, commands=[run, resume, demo, prepare, import_command, report, doctor, clean])
 @click.version_option(package_name="trialbox", prog_name="trialbox")
 def trialbox() -> None:
     """Compare coding agents fairly, each sealed in its own sandbox."""
 
 
+def _interrupt(*_: object) -> None:
+    """Once. Winding down is quick, and a second Ctrl-C would only cut short the reports."""
+    for number in _STOPPING:
+        signal.signal(number, lambda *_: None)
+    raise KeyboardInterrupt
+
+
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in _STOPPING:
+        signal.signal(number, _interrupt)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     trialbox(prog_name="trialbox", help_option_names=["-h", "--help"])

@@ -10,8 +10,12 @@ agent = click.option(
     metavar="AGENT[=MODEL]",
     help="codex, claudecode, opencode, basic, oracle, nop or an adapter's folder. Repeatable.",
 )
-backend = click.option("--backend", metavar="NAME", help="auto (the default), docker or bwrap.")
+backend = click.option("--backend", metavar="NAME", help="auto (the default), docker, bwrap, seatbelt or job.")
 config = click.option("--config", type=click.Path(path_type=Path), help="A TOML, JSON or YAML file of these settings.")
-jobs = click.option("--jobs", type=int, metavar="N", help="Trials at once. Default: half the processors, at most 8.")
+jobs = click.option("--jobs", type=int, metavar="N", help="Trials at once. Default: as many as the machine can hold.")
 out = click.option("--out", metavar="DIR", help="The run's folder. Default: a new one under results/.")
 task = click.option("--task", multiple=True, metavar="GLOB", help="Only the tasks whose id matches. Repeatable.")
+retries = click.option(
+    "--retries", type=int, metavar="N", help="Further attempts after a fault that may pass. Default: 2."
+)
+rootfs = click.option("--rootfs", metavar="TAR", help="For bwrap: an exported image, in place of the host's tools.")

@@ -16,11 +16,10 @@ REAL_AGENTS = ("codex", "claudecode", "opencode")
 @options.agent
 @options.task
 @options.backend
+@options.rootfs
 @options.config
 def prepare(tasks: Sequence[str], config: Path | None, **flags: Any) -> None:
     """Build ahead of time what a run of these agents on TASKS needs. With neither, the three shipped agent programs."""
-    from contextlib import closing
-
     from trialbox.agents.catalog import load_agent
     from trialbox.cli.display import display
     from trialbox.core.errors import check_each
@@ -37,8 +36,7 @@ def prepare(tasks: Sequence[str], config: Path | None, **flags: Any) -> None:
     private = private_paths(settings, [task.folder for task in found])
     names = settings.agent or (() if tasks else REAL_AGENTS)
     agents = check_each(lambda given: load_agent(split_agent(given)[0], set(private)), names)
-    backend, isolation = choose_backend(settings, private)
-    with closing(backend), display() as progress:
+    with choose_backend(settings, private) as (backend, isolation), display() as progress:
         preparing.prepare(backend, isolation.machine, chosen or [None], agents, progress.preparing)
     ready = [f"{agent.name} {agent.manifest.version}".strip() for agent in agents]
     click.echo(f"Ready on {isolation.backend}: {', '.join(ready + [f'{len(chosen)} tasks'] * bool(chosen))}.")

@@ -1,7 +1,5 @@
-"""run, demo and report."""
+"""run, resume, demo and report."""
 
-import shutil
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,9 +9,7 @@ import click
 from trialbox.cli import options
 
 if TYPE_CHECKING:
-    from trialbox.report.view import View
     from trialbox.settings import Settings
-    from trialbox.store.folder import RunFolder
 
 
 @click.command()
@@ -33,6 +29,8 @@ if TYPE_CHECKING:
 @options.out
 @options.config
 @options.backend
+@options.rootfs
+@options.retries
 @click.option("--time-limit", type=float, metavar="SECONDS", help="For each agent. Default: the task's, or 1800.")
 @click.option("--max-steps", type=int, metavar="N", help="Model calls in each trial.")
 @click.option("--fail-under", type=float, metavar="RATE", help="Exit 1 if a pass rate is below this, from 0 to 1.")
@@ -45,6 +43,23 @@ def run(tasks: Sequence[str], only_list: bool, config: Path | None, **flags: Any
         _list(tasks, settings)
     else:
         _run(tasks, settings)
+
+
+@click.command()
+@click.argument("run_folder", metavar="RUN", type=click.Path(path_type=Path))
+@options.jobs
+@options.retries
+@options.config
+def resume(run_folder: Path, config: Path | None, **flags: Any) -> None:
+    """Run the trials of RUN that have no score, under its original plan."""
+    from trialbox.cli.display import display
+    from trialbox.cli.ending import conclude
+    from trialbox.engine.run import resume
+    from trialbox.settings import load_settings
+
+    with display() as progress:
+        ending = resume(run_folder, load_settings(flags, config), progress)
+    conclude(ending)
 
 
 @click.command()
@@ -67,9 +82,10 @@ def demo(agent: Sequence[str], **flags: Any) -> None:
 @click.argument("run_folder", metavar="RUN", type=click.Path(path_type=Path))
 def report(run_folder: Path) -> None:
     """Write a run's reports again, from the trials that ended."""
+    from trialbox.cli.ending import show
     from trialbox.store.folder import RunFolder
 
-    _publish(RunFolder(run_folder))
+    show(RunFolder(run_folder))
 
 
 def _list(tasks: Sequence[str], settings: "Settings") -> None:
@@ -85,27 +101,11 @@ def _list(tasks: Sequence[str], settings: "Settings") -> None:
 
 def _run(tasks: Sequence[str], settings: "Settings") -> None:
     from trialbox.cli.display import display
+    from trialbox.cli.ending import conclude
     from trialbox.engine.run import run
     from trialbox.engine.selection import select
 
     selection = select(tasks, settings)
     with display() as progress:
         ending = run(selection, settings, progress)
-    view = _publish(ending.folder)
-    if ending.interrupted:
-        raise KeyboardInterrupt
-    low = [row.agent for row in view.standings if (row.pass_rate or 0) + 1e-12 < (settings.fail_under or 0)]
-    if low:
-        click.echo(f"Below --fail-under {settings.fail_under:g}: {', '.join(low)}.", err=True)
-    if low or any(row.faults for row in view.standings):
-        raise click.exceptions.Exit(1)
-
-
-def _publish(folder: "RunFolder") -> "View":
-    from trialbox.report.publish import publish
-    from trialbox.report.terminal import closing_text
-
-    view = publish(folder)
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
-    click.echo(f"{closing_text(view, width)}\nReport: {folder.path / 'report.html'}")
-    return view
+    conclude(ending)

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Self
 
-from pydantic import Field
+from pydantic import model_validator
 
 from trialbox.core.environment import Install
 from trialbox.core.frozen import Frozen
@@ -19,7 +19,7 @@ class Manifest(Frozen):
     """The keys of adapter.toml."""
 
     protocol: str = "command"
-    command: tuple[str, ...] = Field(min_length=1)
+    command: tuple[str, ...] = ()
     description: str = ""
     version: str = ""
     model: Literal["required", "optional", "none"] = "optional"
@@ -28,6 +28,12 @@ class Manifest(Frozen):
     env_allow: tuple[str, ...] = ()
     home: dict[str, str] = {}
     install: Install = Install()
+
+    @model_validator(mode="after")
+    def _has_a_command(self) -> Self:
+        if not self.command and self.protocol != "control":
+            raise ValueError('the key \'command\' is missing. Add it, as in command = ["bash", "{adapter}/agent.sh"]')
+        return self
 
 
 class Agent(Frozen):

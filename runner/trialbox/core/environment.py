@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, model_validator
 
 from trialbox.core.frozen import Frozen
-from trialbox.core.placeholders import fill, machine_names
+from trialbox.core.placeholders import fill, machine_marks
 
 
 def _one_package(name: str) -> str:
@@ -44,4 +44,4 @@ class Install(Frozen):
     """A command that succeeds when the program can start."""
 
     def packages(self, machine: str) -> list[str]:
-        return [fill(package, machine_names(machine)) for package in self.npm]
+        return [fill(package, machine_marks(machine)) for package in self.npm]

@@ -1,5 +1,6 @@
 """The two ways in which trialbox fails: bad input before a run, and a fault during one."""
 
+import errno
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from typing import Literal, TypeVar
@@ -16,9 +17,18 @@ class InputError(Exception):
 class FaultError(Exception):
     """A trial went wrong through no doing of the agent, so it has no score."""
 
-    def __init__(self, owner: Owner, message: str) -> None:
+    def __init__(self, owner: Owner, message: str, may_pass: bool = False) -> None:
+        """A fault that may pass is retried: a provider's outage, or a sandbox that did not start."""
         super().__init__(message)
         self.owner: Owner = owner
+        self.may_pass = may_pass
+
+
+class SandboxDiedError(FaultError):
+    """It is not retried unless the sandbox never answered: what an agent may have caused must earn no other try."""
+
+    def __init__(self, message: str, may_pass: bool = False) -> None:
+        super().__init__("sandbox", message, may_pass)
 
 
 class OutOfMemoryError(FaultError):
@@ -26,6 +36,10 @@ class OutOfMemoryError(FaultError):
 
     def __init__(self) -> None:
         super().__init__("sandbox", "the sandbox ran out of memory")
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def nearest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str:

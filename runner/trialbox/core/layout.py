@@ -1,4 +1,6 @@
-"""Where things are inside a sandbox. The same on every backend."""
+"""Where things are inside a sandbox."""
+
+from dataclasses import dataclass
 
 WORKSPACE = "/workspace"
 HOME = "/home/agent"
@@ -9,9 +11,30 @@ ADAPTER = "/opt/adapter"
 KEEPER = "/opt/keeper"
 PYTHON = "/opt/python"
 """The virtual environment with pytest and a task's pip packages."""
-GRADER = "/tmp/trialbox-grader"
-"""A grader's own modules. It is on Python's import path, and exists only while grading."""
 
 GATEWAY_PORT = 28417
 """Below the ephemeral range, and not a port that a task's own server is likely to want."""
-GATEWAY_URL = f"http://127.0.0.1:{GATEWAY_PORT}"
+
+
+@dataclass(frozen=True)
+class Places:
+    """The defaults hold wherever a sandbox has a file system of its own. Elsewhere these are folders of the host."""
+
+    workspace: str = WORKSPACE
+    home: str = HOME
+    tmp: str = TMP
+    agent: str = AGENT
+    adapter: str = ADAPTER
+    gateway_port: int = GATEWAY_PORT
+    windows: bool = False
+
+    @property
+    def gateway(self) -> str:
+        return f"http://127.0.0.1:{self.gateway_port}"
+
+    def shell(self, script: str) -> tuple[str, ...]:
+        return ("cmd", "/d", "/s", "/c", script) if self.windows else ("bash", "-c", script)
+
+    def variables(self) -> dict[str, str]:
+        common = {"HOME": self.home, "TMPDIR": self.tmp, "USER": "agent", "LANG": "C.UTF-8", "TERM": "dumb"}
+        return common | ({"USERPROFILE": self.home, "TEMP": self.tmp, "TMP": self.tmp} if self.windows else {})

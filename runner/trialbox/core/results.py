@@ -5,12 +5,12 @@ from typing import Literal
 from trialbox.core.errors import Owner
 from trialbox.core.frozen import Frozen
 from trialbox.core.grading import Grade
-from trialbox.core.limits import Limits
+from trialbox.core.limits import Exceeded, Limits
 from trialbox.core.model import Route
 from trialbox.core.sandbox import Isolation
 
 FORMAT_VERSION = 1
-Stop = Literal["finished", "crashed", "time_limit", "step_limit", "memory_limit", "fault"]
+Stop = Literal["finished", "crashed", "time_limit", "step_limit", "sandbox_died", "fault"] | Exceeded
 
 
 class Usage(Frozen):
@@ -51,6 +51,14 @@ class Slot(Frozen):
     order: int
 
 
+class EarlierAttempt(Frozen):
+    """It ended in a fault or, with none, was cut off when the run stopped."""
+
+    folder: str
+    fault: Fault | None
+    usage: Usage
+
+
 class TrialResult(Slot):
     """A line of run.jsonl."""
 
@@ -66,6 +74,7 @@ class TrialResult(Slot):
     scripted: bool = False
     grades: tuple[Grade, ...] = ()
     folder: str = ""
+    earlier_attempts: tuple[EarlierAttempt, ...] = ()
 
 
 class TaskRecord(Frozen):
@@ -79,6 +88,18 @@ class AgentRecord(Frozen):
     version: str
     digest: str
     images: tuple[str, ...]
+
+
+class Request(Frozen):
+    """What resuming needs besides. A path is relative to the run's folder, and a bare name is a shipped one."""
+
+    tasks: tuple[str, ...]
+    agents: dict[str, str]
+    time_limit: float | None
+    max_steps: int | None
+    fail_under: float | None
+    rootfs: str | None
+    exported_images: dict[str, str]
 
 
 class RunMeta(Frozen):
@@ -95,6 +116,8 @@ class RunMeta(Frozen):
     git_hash: str | None
     config_hash: str
     isolation: Isolation
+    changed_on_resuming: tuple[str, ...] = ()
+    request: Request
     entrants: tuple[tuple[str, str | None], ...]
     agents: dict[str, AgentRecord]
     models: dict[str, Route]

@@ -1,21 +1,23 @@
 """What every backend provides."""
 
 import socket
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 from trialbox.core.agent import Agent
 from trialbox.core.frozen import Frozen
-from trialbox.core.layout import WORKSPACE
-from trialbox.core.limits import Limits
+from trialbox.core.layout import Places
+from trialbox.core.limits import Exceeded, Limits
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree
 
 Sink = Callable[[bytes], None]
 Dial = Callable[[], socket.socket]
 Say = Callable[[str], None]
+SEAL = ("network", "read-only root", "host files", "own user")
+GUARANTEES = (*SEAL, "process tree", "time", "memory", "cpu", "processes", "disk")
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,6 @@ class Command:
     argv: Sequence[str]
     env: Mapping[str, str] = field(default_factory=dict)
     """Laid over the environment's own variables. Nothing is inherited from the host."""
-    cwd: str = WORKSPACE
     stdout: Sink = lambda _: None
     stderr: Sink = lambda _: None
 
@@ -45,7 +46,16 @@ class Process(Protocol):
 
 
 class Sandbox(Protocol):
-    def spawn(self, command: Command) -> Process: ...
+    places: Places
+    env: Mapping[str, str]
+    """What every command is given."""
+
+    @property
+    def exceeded(self) -> Exceeded | None:
+        """The limit that was reached, if any. Every process was then killed."""
+
+    def spawn(self, command: Command) -> Process:
+        """It starts in the workspace."""
 
     def put(self, folder: str, tree: Tree) -> None:
         """Write a tree into a folder that holds none of its files yet."""
@@ -78,8 +88,16 @@ class Isolation(Frozen):
     backend: str
     version: str
     machine: str
+    cpus: int
+    memory_mb: int
     enforced: tuple[str, ...]
     not_enforced: tuple[str, ...]
+
+    @classmethod
+    def without(cls, lacking: Collection[str], **facts: Any) -> "Isolation":
+        """Each guarantee is in one list or the other, so none is left implied."""
+        enforced = tuple(name for name in GUARANTEES if name not in lacking)
+        return cls(enforced=enforced, not_enforced=tuple(name for name in GUARANTEES if name in lacking), **facts)
 
 
 class Backend(Protocol):
@@ -93,3 +111,9 @@ class Backend(Protocol):
 
     def close(self) -> None:
         """End every open sandbox, refuse new ones, and return when nothing is left."""
+
+    def sweep(self) -> int:
+        """Remove the sandboxes of runners that have died, and say how many."""
+
+    def clear(self) -> str:
+        """Remove what it has prepared outside the cache folder, and say what was done, if anything."""

@@ -5,20 +5,25 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from trialbox import registry
 from trialbox.agents.launch import Invocation
-from trialbox.core import layout
 from trialbox.core.agent import Driver, Launch
-from trialbox.core.errors import FaultError, OutOfMemoryError
+from trialbox.core.errors import FaultError, OutOfMemoryError, SandboxDiedError
 from trialbox.core.limits import MB
 from trialbox.core.results import Stop, Usage
-from trialbox.core.sandbox import Sandbox, SandboxSpec, Sink
+from trialbox.core.sandbox import Sandbox, SandboxSpec
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree, overlay
 from trialbox.engine.worker import TrialSpec, Worker
+from trialbox.store.folder import CALLS
 from trialbox.store.logs import CappedLog
+
+if TYPE_CHECKING:
+    from trialbox.gateway.server import TrialAccess
 
 
 @dataclass
@@ -30,7 +35,7 @@ class Attempt:
     seconds: float | None = None
     usage: Usage = field(default_factory=Usage)
     flags: list[str] = field(default_factory=list)
-    provider_fault: str | None = None
+    provider_fault: FaultError | None = None
 
 
 class _Referee:
@@ -62,53 +67,63 @@ class _Referee:
 def run_agent(spec: TrialSpec, worker: Worker, task: Task, folder: Path, attempt: Attempt) -> Tree:
     """The final workspace, taken after the agent's last process has died."""
     referee, access = _Referee(), None
-    invocation = Invocation(spec.agent.manifest, worker.machine, spec.route.name if spec.route else None)
-    drive: Driver = registry.load("protocols", spec.agent.manifest.protocol)
     with ExitStack() as stack:
 
-        def log(name: str) -> Sink:
-            return stack.enter_context(CappedLog(folder / name, int(spec.limits.log_mb * MB))).write
-
-        def settle() -> None:
-            assert access
-            account = access.settle()
-            attempt.usage = account.usage
-            attempt.flags += account.flags
-            attempt.provider_fault = account.outage
-            if account.refusal and spec.agent.shipped:  # Its requests are known to be sound, and no model shaped them.
-                attempt.provider_fault = f"the server accepts none of this agent's requests: {account.refusal}"
-
-        def at_step_limit() -> None:
-            referee.halt("step_limit")
+        def log(name: str) -> CappedLog:
+            return stack.enter_context(CappedLog(folder / name, int(spec.limits.log_mb * MB)))
 
         if spec.route and worker.models:
-            access = worker.models.lease(spec.route, task, spec.limits.steps, at_step_limit, log("calls.jsonl"))
-            stack.callback(settle)
-        env = invocation.env(worker.variables, access.token if access else None)
-        launch = Launch(invocation.argv, env, task.prompt.encode(), log("stdout.log"), log("stderr.log"))
-        dial = access.dial if access else None
+            at_limit = partial(referee.halt, "step_limit")
+            access = worker.models.lease(spec.route, task, spec.limits.steps, at_limit, log(CALLS).write)
+            stack.callback(_settle, access, spec, attempt)
+        logs = {name: log(name) for name in ("stdout.log", "stderr.log")}
+        dial, token = (access.dial, access.token) if access else (None, None)
         sandbox = stack.enter_context(worker.backend.open(SandboxSpec(spec.root, spec.limits, dial)))
+        places = sandbox.places
+        invocation = Invocation(spec.agent.manifest, worker.machine, places, spec.route.name if spec.route else None)
         solution = task.solution if spec.agent.is_oracle else None
-        sandbox.put(layout.WORKSPACE, overlay(task.workspace, solution) if solution else task.workspace)
-        sandbox.put(layout.HOME, invocation.home())
-
-        revoke = access.revoke if access else lambda: None
-        watcher = threading.Thread(target=referee.watch, args=(spec.limits.seconds, sandbox, revoke), daemon=True)
-        started = time.monotonic()
-        watcher.start()
+        sandbox.put(places.workspace, overlay(task.workspace, solution) if solution else task.workspace)
+        sandbox.put(places.home, invocation.home())
+        env = invocation.env(worker.variables, token)
+        launch = Launch(invocation.argv, env, task.prompt.encode(), *(log.write for log in logs.values()))
         try:
-            try:
-                attempt.exit_code = drive(sandbox, launch)
-                attempt.stop = referee.halt("crashed" if attempt.exit_code else "finished")
-            finally:
-                attempt.seconds = round(time.monotonic() - started, 3)
-                referee.dismiss()
-                watcher.join()
-            sandbox.kill()
-            snapshot = sandbox.get(layout.WORKSPACE, task.workspace)
+            _drive(spec, sandbox, launch, referee, access.revoke if access else lambda: None, attempt)
+            snapshot = sandbox.get(places.workspace, task.workspace)
         except OutOfMemoryError:
             attempt.stop = "memory_limit"
             attempt.flags.append("the workspace was lost when the sandbox ran out of memory")
             return task.workspace
+        except SandboxDiedError:
+            attempt.stop = "sandbox_died"
+            raise
+    attempt.flags += [f"{name} reached its limit, and has lost its middle" for name, log in logs.items() if log.dropped]
     attempt.flags += [f"left out: {note}" for note in snapshot.left_out]
     return snapshot.tree
+
+
+def _drive(
+    spec: TrialSpec, sandbox: Sandbox, launch: Launch, referee: _Referee, revoke: Callable[[], None], attempt: Attempt
+) -> None:
+    drive: Driver = registry.load("protocols", spec.agent.manifest.protocol)
+    watcher = threading.Thread(target=referee.watch, args=(spec.limits.seconds, sandbox, revoke), daemon=True)
+    started = time.monotonic()
+    watcher.start()
+    try:
+        attempt.exit_code = drive(sandbox, launch)
+        attempt.stop = referee.halt(sandbox.exceeded or ("crashed" if attempt.exit_code else "finished"))
+    finally:
+        attempt.seconds = round(time.monotonic() - started, 3)
+        referee.dismiss()
+        watcher.join()
+    sandbox.kill()
+
+
+def _settle(access: "TrialAccess", spec: TrialSpec, attempt: Attempt) -> None:
+    account = access.settle()
+    attempt.usage = account.usage
+    attempt.flags += account.flags
+    if account.outage:
+        attempt.provider_fault = FaultError("provider", account.outage, account.may_pass)
+    elif account.refusal and spec.agent.shipped:  # Its requests are known to be sound, and no model shaped them.
+        message = f"the server accepts none of this agent's requests: {account.refusal}"
+        attempt.provider_fault = FaultError("provider", message)

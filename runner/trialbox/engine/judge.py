@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from trialbox import registry
-from trialbox.core.errors import FaultError
+from trialbox.core.errors import FaultError, is_disk_full
 from trialbox.core.grading import Evidence, Grade, Grader
 from trialbox.core.limits import MB
 from trialbox.core.sandbox import SandboxSpec
@@ -69,8 +69,8 @@ class Judge:
                 )
                 try:
                     grades.append(grader.grade(evidence))
-                except FaultError:
-                    raise
                 except Exception as error:
+                    if isinstance(error, FaultError) or is_disk_full(error):
+                        raise
                     raise FaultError("grader", f"{table['kind']}: {error!r}") from error
         return tuple(grades)

@@ -36,7 +36,7 @@ class Models:
                 self.gateway.warm_up(self.routes[entrant.model], [wire])
 
     def lease(
-        self, route: Route, task: Task, steps: int | None, on_limit: Callable[[], None], log: Callable[[bytes], None]
+        self, route: Route, task: Task, steps: int | None, on_limit: Callable[[], object], log: Callable[[bytes], None]
     ) -> TrialAccess:
         if route.script and self._scripted:
             solution = task.solution or {} if route.script == "solve" else {}

@@ -1,8 +1,9 @@
 """The order of a run's trials."""
 
 from collections.abc import Iterable
-from random import Random
+from functools import partial
 
+from trialbox.core.frozen import digest_of
 from trialbox.core.results import Slot
 
 
@@ -11,14 +12,13 @@ def shuffled_plan(
 ) -> list[Slot]:
     """Tasks in random order, and agents in random order within each task and repeat.
 
-    Whatever drifts during a run, such as the provider's speed, then falls on every agent alike. The order depends on
-    the seed and the names alone, not on how they were listed.
+    Whatever drifts during a run, such as the provider's speed, then falls on every agent alike. Names are sorted by
+    their hash with the seed, so a run that is resumed on another version of Python has the same plan.
     """
-    random = Random(str(seed))  # As numbers, 1 and -1 would give one order.
-    names, pairs = sorted(tasks), sorted(entrants, key=lambda pair: (pair[0], pair[1] or ""))
+    pairs = list(entrants)
     plan: list[Slot] = []
-    for task in random.sample(names, len(names)):
+    for task in sorted(tasks, key=partial(digest_of, seed)):
         for repeat in range(repeats):
-            for agent, model in random.sample(pairs, len(pairs)):
+            for agent, model in sorted(pairs, key=partial(digest_of, seed, task, repeat)):
                 plan.append(Slot(task=task, agent=agent, model=model, repeat=repeat, order=len(plan)))
     return plan

@@ -1,6 +1,6 @@
 """Builds what a run's sandboxes are made from, and proves that each agent starts there."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from trialbox.agents.launch import Invocation
 from trialbox.core.agent import Agent
@@ -22,18 +22,18 @@ def prepare(backend: Backend, machine: str, tasks: Iterable[Task | None], agents
     for agent in (None, *{agent.name: agent for agent in agents}.values()):
         for group in alike.values():
             root = backend.prepare(group[0], agent, say)
-            if agent and (checks := Invocation(agent.manifest, machine).checks()):
+            if agent and agent.manifest.command:
                 where = f"the environment of task {group[0].ref.id}" if group[0] else "the default environment"
-                _check(backend, root, checks, f"agent {agent.name!r} cannot start in {where}")
+                _check(backend, root, agent, machine, f"agent {agent.name!r} cannot start in {where}")
             roots |= {(task.ref.id if task else None, agent.name if agent else None): root for task in group}
     return roots
 
 
-def _check(backend: Backend, root: Root, commands: Sequence[Sequence[str]], problem: str) -> None:
+def _check(backend: Backend, root: Root, agent: Agent, machine: str, problem: str) -> None:
     output = bytearray()
     try:
         with backend.open(SandboxSpec(root)) as sandbox:
-            for argv in commands:
+            for argv in Invocation(agent.manifest, machine, sandbox.places).checks():
                 process = sandbox.spawn(Command(argv, stderr=lambda data: output.extend(data[: 500 - len(output)])))
                 process.close_stdin()
                 if code := process.wait(120):

@@ -6,16 +6,18 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
 
 from trialbox import assets
 from trialbox.core.frozen import digest_of
-from trialbox.core.limits import Limits
 from trialbox.core.model import Route
-from trialbox.core.results import AgentRecord, RunMeta, TaskRecord
+from trialbox.core.results import AgentRecord, Request, RunMeta, TaskRecord
 from trialbox.core.sandbox import Isolation
 from trialbox.engine.preparing import Roots
+from trialbox.engine.resuming import as_recorded
 from trialbox.engine.selection import Selection
 from trialbox.settings import Settings
+from trialbox.tasks.discover import source_folder
 
 
 def describe_run(
@@ -24,14 +26,15 @@ def describe_run(
     isolation: Isolation,
     routes: Mapping[str, Route],
     roots: Roots,
-    limits: Mapping[str, Limits],
+    jobs: int,
+    run: Path,
 ) -> RunMeta:
     tasks = {
         name: TaskRecord(
             digest=task.ref.digest,
             has_reference=bool(task.solution),
             environment=roots[name, None].digest,
-            limits=limits[name],
+            limits=selection.limits[name],
         )
         for name, task in selection.tasks.items()
     }
@@ -41,7 +44,7 @@ def describe_run(
             digest=agent.digest,
             images=tuple(sorted({roots[name, agent.name].digest for name in tasks})),
         )
-        for agent in (entrant.agent for entrant in selection.entrants)
+        for agent in selection.agents.values()
     }
     entrants = tuple(entrant.key for entrant in selection.entrants)
     versions = {name: version(name) for name in ("trialbox", "pytest", *(["litellm"] if routes else []))}
@@ -49,17 +52,35 @@ def describe_run(
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         seed=selection.seed,
         repeats=settings.repeats,
-        jobs=settings.jobs,
+        jobs=jobs,
         trials=len(selection.plan),
         scripted=any(route.scripted for route in routes.values()),
         versions=versions | {"python": platform.python_version()},
         git_hash=_git_hash(),
-        config_hash=digest_of(tasks, agents, sorted(entrants, key=str), dict(routes), settings.repeats, isolation),
+        config_hash=digest_of(
+            tasks, agents, sorted(entrants, key=str), dict(routes), settings.repeats, isolation.enforced
+        ),
         isolation=isolation,
+        request=_request(selection, settings, run),
         entrants=entrants,
         agents=agents,
         models=dict(routes),
         tasks=tasks,
+    )
+
+
+def _request(selection: Selection, settings: Settings, run: Path) -> Request:
+    roots = map(source_folder, selection.sources)
+    return Request(
+        tasks=tuple(root.name if root.parent == assets.DATASETS else as_recorded(root, run) for root in roots),
+        agents={
+            name: name if agent.shipped else as_recorded(agent.folder, run) for name, agent in selection.agents.items()
+        },
+        time_limit=settings.time_limit,
+        max_steps=settings.max_steps,
+        fail_under=settings.fail_under,
+        rootfs=as_recorded(settings.rootfs, run) if settings.rootfs else None,
+        exported_images={name: as_recorded(file, run) for name, file in settings.exported_images.items()},
     )
 
 

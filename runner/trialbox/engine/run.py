@@ -1,25 +1,32 @@
-"""A whole run. All that can be found wrong is found before its folder is made."""
+"""A whole run, new or resumed. All that can be found wrong is found before its first trial."""
 
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 
 from trialbox import registry
-from trialbox.core.errors import InputError
-from trialbox.core.results import Slot
+from trialbox.core.errors import InputError, is_disk_full
+from trialbox.core.limits import Limits
+from trialbox.core.results import RunMeta, Slot, TrialResult
+from trialbox.core.sandbox import Isolation
+from trialbox.engine.futility import FutileRunError, Futility
 from trialbox.engine.preparing import prepare
 from trialbox.engine.progress import Progress
 from trialbox.engine.provenance import describe_run
+from trialbox.engine.resuming import carried_on, reopen
 from trialbox.engine.selection import Selection
 from trialbox.engine.worker import TrialSpec, Worker
 from trialbox.sandbox.choose import choose_backend
 from trialbox.settings import Settings, variables
-from trialbox.store.folder import RunFolder, require_unused
+from trialbox.store.folder import RunFolder, new_run_path, require_unused
 
 
 @dataclass(frozen=True)
 class Ending:
     folder: RunFolder
-    interrupted: bool
+    interrupted: bool = False
+    stopped_because: str = ""
 
 
 def run(selection: Selection, settings: Settings, progress: Progress) -> Ending:
@@ -27,13 +34,35 @@ def run(selection: Selection, settings: Settings, progress: Progress) -> Ending:
         raise InputError("no agent to run. Add --agent NAME, such as --agent codex or --agent oracle.")
     if settings.out:
         require_unused(settings.out)
-    execute = registry.load("executors", settings.executor)
-    agents = {entrant.agent.name: entrant.agent for entrant in selection.entrants}
-    overrides = {"seconds": settings.time_limit, "steps": settings.max_steps}
-    overrides = {name: value for name, value in overrides.items() if value}
-    limits = {name: task.limits.model_copy(update=overrides) for name, task in selection.tasks.items()}
-    host, models = variables(), None
+    return _carry_out(selection, settings, selection.plan, progress, None)
 
+
+def resume(path: Path, settings: Settings, progress: Progress) -> Ending:
+    """Runs the trials that have no score, under the original plan."""
+    folder = RunFolder(path)
+    meta = folder.meta()
+    with folder.claim():
+        selection, settings = reopen(path, meta, settings)
+        scored = {result.order for result in folder.results() if not result.fault}
+        slots = [slot for slot in selection.plan if slot.order not in scored]
+        return _carry_out(selection, settings, slots, progress, (folder, meta)) if slots else Ending(folder)
+
+
+def jobs_that_fit(isolation: Isolation, limits: Iterable[Limits]) -> int:
+    """So many that each could use all of its processors and memory at once."""
+    fit = (min(isolation.cpus / limit.cpus, isolation.memory_mb / limit.memory_mb) for limit in limits)
+    return max(1, int(min(fit)))
+
+
+def _carry_out(
+    selection: Selection,
+    settings: Settings,
+    slots: Sequence[Slot],
+    progress: Progress,
+    earlier: tuple[RunFolder, RunMeta] | None,
+) -> Ending:
+    execute = registry.load("executors", settings.executor)
+    agents, host, models = selection.agents, variables(), None
     with ExitStack() as stack:
         if any(entrant.model for entrant in selection.entrants):
             from trialbox.engine.models import Models
@@ -41,15 +70,22 @@ def run(selection: Selection, settings: Settings, progress: Progress) -> Ending:
             models = Models(selection.entrants, settings, host)
             stack.callback(models.close)
             models.check()
-        backend, isolation = choose_backend(settings, selection.private)
-        stack.callback(backend.close)
+        backend, isolation = stack.enter_context(choose_backend(settings, selection.private))
         roots = prepare(backend, isolation.machine, selection.tasks.values(), agents.values(), progress.preparing)
         if models:
             models.warm_up()
         routes = models.routes if models else {}
-        meta = describe_run(selection, settings, isolation, routes, roots, limits)
-        folder = RunFolder.create(settings.out, meta)
-        progress.begun(folder.path, meta)
+        jobs = settings.jobs or jobs_that_fit(isolation, selection.limits.values())
+        folder = earlier[0] if earlier else RunFolder(settings.out or new_run_path())
+        meta = describe_run(selection, settings, isolation, routes, roots, jobs, folder.path)
+        if earlier:
+            meta = carried_on(earlier[1], meta, selection)
+        else:
+            stack.enter_context(folder.claim())
+            require_unused(folder.path)
+        folder.write_meta(meta)
+        progress.begun(folder.path, meta, len(slots), jobs)
+        futility = Futility(resumed=bool(earlier))
 
         def spec(slot: Slot) -> TrialSpec:
             return TrialSpec(
@@ -57,14 +93,25 @@ def run(selection: Selection, settings: Settings, progress: Progress) -> Ending:
                 task=selection.tasks[slot.task].ref,
                 agent=agents[slot.agent],
                 route=routes[slot.model] if slot.model else None,
-                limits=limits[slot.task],
+                limits=selection.limits[slot.task],
                 root=roots[slot.task, slot.agent],
                 grading_root=roots[slot.task, None],
+                retries=settings.retries,
             )
+
+        def finished(result: TrialResult) -> None:
+            progress.finished(result)
+            futility.see(result)
 
         worker = Worker(backend, isolation.machine, folder, selection.tasks, host, models)
         try:
-            execute(map(spec, selection.plan), worker, settings.jobs, progress)
+            execute(map(spec, slots), worker, jobs, progress.started, finished)
         except KeyboardInterrupt:
             return Ending(folder, interrupted=True)
-    return Ending(folder, interrupted=False)
+        except FutileRunError as error:
+            return Ending(folder, stopped_because=str(error))
+        except OSError as error:
+            if not is_disk_full(error):
+                raise
+            return Ending(folder, stopped_because="the disk is full")
+    return Ending(folder)

@@ -1,28 +1,37 @@
 """What the user asked for, read and checked without starting anything."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from trialbox import assets
+from trialbox.core.agent import Agent
+from trialbox.core.errors import check_each
+from trialbox.core.limits import Limits
 from trialbox.core.results import Slot
 from trialbox.core.task import Task
 from trialbox.engine.entrants import Entrant, choose_entrants
 from trialbox.engine.plan import shuffled_plan
 from trialbox.settings import DOTENV, Settings
 from trialbox.store.folder import RESULTS
-from trialbox.tasks.discover import find_tasks, select_tasks
+from trialbox.tasks.discover import Found, find_tasks, select_tasks
 
 
 @dataclass(frozen=True)
 class Selection:
+    sources: Sequence[str]
     tasks: dict[str, Task]
+    limits: dict[str, Limits]
     entrants: list[Entrant]
     seed: int
     plan: list[Slot]
     private: list[Path]
     """What no sandbox may see."""
+
+    @property
+    def agents(self) -> dict[str, Agent]:
+        return {entrant.agent.name: entrant.agent for entrant in self.entrants}
 
 
 def private_paths(settings: Settings, task_folders: Sequence[Path]) -> list[Path]:
@@ -30,11 +39,20 @@ def private_paths(settings: Settings, task_folders: Sequence[Path]) -> list[Path
     return [path.resolve() for path in paths]
 
 
-def select(sources: Sequence[str], settings: Settings) -> Selection:
+def select(sources: Sequence[str], settings: Settings, only: Container[str] | None = None) -> Selection:
+    """With `only`, the tasks of those ids, whatever the settings' globs are."""
     found = find_tasks(sources)
-    tasks = {task.ref.id: task for task in select_tasks(found, settings.task)}
+    chosen = (
+        select_tasks(found, settings.task)
+        if only is None
+        else check_each(Found.load, (t for t in found if t.id in only))
+    )
+    tasks = {task.ref.id: task for task in chosen}
+    overrides = {"seconds": settings.time_limit, "steps": settings.max_steps}
+    overrides = {name: value for name, value in overrides.items() if value}
+    limits = {name: task.limits.model_copy(update=overrides) for name, task in tasks.items()}
     private = private_paths(settings, [task.folder for task in found])
     entrants = choose_entrants(settings, set(private))
     seed = secrets.randbelow(1 << 31) if settings.seed is None else settings.seed
     plan = shuffled_plan(tasks, (entrant.key for entrant in entrants), settings.repeats, seed)
-    return Selection(tasks, entrants, seed, plan, private)
+    return Selection(sources, tasks, limits, entrants, seed, plan, private)

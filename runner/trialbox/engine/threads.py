@@ -1,29 +1,35 @@
 """The executor that runs trials on this machine."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
-from trialbox.core.results import TrialResult
-from trialbox.engine.progress import Progress
+from trialbox.core.results import Slot, TrialResult
 from trialbox.engine.trial import run_trial
 from trialbox.engine.worker import TrialSpec, Worker
 
 
-def execute(specs: Iterable[TrialSpec], worker: Worker, jobs: int, progress: Progress) -> None:
-    """Trials start in the plan's order."""
+def execute(
+    specs: Iterable[TrialSpec],
+    worker: Worker,
+    jobs: int,
+    started: Callable[[Slot], None],
+    finished: Callable[[TrialResult], None],
+) -> None:
+    """Trials start in the plan's order. Any exception, a callback's too, ends those in progress."""
     running: set[Future[TrialResult]] = set()
 
     def wait_until(most: int) -> None:
         while len(running) > most:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            # With no timeout, Windows would not deliver Ctrl-C.
+            for future in wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done:
                 running.remove(future)
-                progress.finished(future.result())
+                finished(future.result())
 
     with ThreadPoolExecutor(jobs) as pool:
         try:
             for spec in specs:
                 wait_until(jobs - 1)
-                progress.started(spec.slot)
+                started(spec.slot)
                 running.add(pool.submit(run_trial, spec, worker))
             wait_until(0)
         except BaseException:

@@ -1,11 +1,14 @@
 """One trial, from its spec to its saved result."""
 
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from trialbox.core.errors import FaultError
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
+
+from trialbox.core.errors import FaultError, is_disk_full
 from trialbox.core.grading import Grade
 from trialbox.core.results import Fault, TestCount, TrialResult
 from trialbox.engine.attempt import Attempt, run_agent
@@ -14,17 +17,44 @@ from trialbox.engine.worker import TrialSpec, Worker
 from trialbox.store.changes import save_changes
 
 MAX_FLAGS = 50
+Result = TypeVar("Result")
 
 
 def run_trial(spec: TrialSpec, worker: Worker) -> TrialResult:
-    relative = worker.folder.trial(spec.slot)
-    folder, attempt = worker.folder.path / relative, Attempt()
+    """Each attempt is saved in a folder of its own. Only one that ends in a passing fault is followed by another."""
+    results: list[TrialResult] = []
+    try:
+        _retrying(partial(_attempt, spec, worker, results), spec, worker)
+    except FaultError:
+        if worker.stopping.is_set():
+            raise
+    return results[-1]
+
+
+def _retrying(work: Callable[[], Result], spec: TrialSpec, worker: Worker) -> Result:
+    def sleep(seconds: float) -> None:
+        if worker.stopping.wait(seconds):
+            raise FaultError("runner", "the run was stopped")
+
+    return Retrying(
+        retry=retry_if_exception(lambda error: isinstance(error, FaultError) and error.may_pass),
+        stop=stop_after_attempt(1 + spec.retries),
+        wait=wait_exponential(exp_base=4, max=120),
+        sleep=sleep,
+        reraise=True,
+    )(work)
+
+
+def _attempt(spec: TrialSpec, worker: Worker, results: list[TrialResult]) -> None:
+    """Saves a result and adds it to the list. If it has a fault, that is then raised."""
+    relative, earlier = worker.folder.new_attempt(spec.slot)
+    folder, attempt, fault = worker.folder.path / relative, Attempt(), None
     try:
         grades = _play(spec, worker, folder, attempt)
         attempt.flags += [flag for grade in grades for flag in grade.flags]
         verdict = _verdict(grades)
     except Exception as error:
-        if worker.stopping.is_set():
+        if worker.stopping.is_set() or is_disk_full(error):
             raise
         fault = error if isinstance(error, FaultError) else FaultError("runner", repr(error))
         if fault.owner in ("runner", "grader"):
@@ -32,11 +62,12 @@ def run_trial(spec: TrialSpec, worker: Worker) -> TrialResult:
         verdict = {"fault": Fault(owner=fault.owner, message=str(fault))}
     flags = list(dict.fromkeys(attempt.flags))
     attempt.flags = flags[:MAX_FLAGS] + [f"and {len(flags) - MAX_FLAGS} more"] * (len(flags) > MAX_FLAGS)
-    scripted = bool(spec.route and spec.route.scripted)
     known = {name: value for name, value in vars(attempt).items() if name in TrialResult.model_fields}
-    result = TrialResult(**dict(spec.slot), **known, **verdict, scripted=scripted, folder=relative)
-    worker.folder.save(result)
-    return result
+    known |= {"scripted": bool(spec.route and spec.route.scripted), "folder": relative, "earlier_attempts": earlier}
+    results.append(TrialResult(**dict(spec.slot), **known, **verdict))
+    worker.folder.save(results[-1])
+    if fault:
+        raise fault
 
 
 def _play(spec: TrialSpec, worker: Worker, folder: Path, attempt: Attempt) -> Sequence[Grade]:
@@ -49,8 +80,11 @@ def _play(spec: TrialSpec, worker: Worker, folder: Path, attempt: Attempt) -> Se
     submission = run_agent(spec, worker, task, folder, attempt)
     save_changes(folder, task.workspace, submission)
     if attempt.provider_fault:
-        raise FaultError("provider", attempt.provider_fault)
-    grades = judge.grade(submission, folder)
+        raise attempt.provider_fault
+    try:
+        grades = _retrying(partial(judge.grade, submission, folder), spec, worker)
+    except FaultError as fault:  # Grading has had its own tries. They earn the agent no other.
+        raise FaultError(fault.owner, str(fault)) from fault
     if spec.agent.is_oracle and (failed := [grade.reason for grade in grades if not grade.passed]):
         raise FaultError("task", f"the reference solution passes only sometimes: {failed[0]}")
     return grades

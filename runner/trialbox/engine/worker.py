@@ -30,6 +30,7 @@ class TrialSpec(Frozen):
     limits: Limits
     root: Root
     grading_root: Root
+    retries: int
 
 
 @dataclass
@@ -46,6 +47,6 @@ class Worker:
     def stop(self) -> None:
         """End the trials in progress. They record nothing."""
         self.stopping.set()
-        self.backend.close()
         if self.models:
             self.models.gateway.interrupt()
+        self.backend.close()

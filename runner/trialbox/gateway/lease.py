@@ -25,7 +25,7 @@ _COUNT_TOKENS = "/v1/messages/count_tokens"
 
 class Lease:
     def __init__(
-        self, upstream: Upstream, max_steps: int | None, on_limit: Callable[[], None], log: Callable[[bytes], None]
+        self, upstream: Upstream, max_steps: int | None, on_limit: Callable[[], object], log: Callable[[bytes], None]
     ) -> None:
         self.token = "trial-" + secrets.token_hex(16)
         self.server = server_for(self._handle)

@@ -18,6 +18,7 @@ class Account:
     flags: tuple[str, ...]
     outage: str | None
     """Why the provider, and not the agent, is to blame for the last call."""
+    may_pass: bool
     refusal: str | None
     """What the provider said, if it works but accepted none of the agent's requests, though they fitted."""
 
@@ -36,7 +37,7 @@ class Ledger:
         if usage.calls and (error or not usage.input_tokens):
             flags.append("the token counts are too low: a model call was cut short or reported none")
         self._flags |= dict.fromkeys(flags[: max(0, 20 - len(self._flags))])
-        record |= {"status": error.status if error else 200, **usage.model_dump(exclude={"calls"})}
+        record |= {"status": error.status if error else 200, "usage": usage.model_dump()}
         record |= {"error": error and self._upstream.describe(error)[:1000], "removed": removed[:50]}
         self._log(json.dumps(record | {"scripted": self._upstream.route.scripted}).encode() + b"\n")
 
@@ -51,8 +52,8 @@ class Ledger:
                 try:
                     await self._upstream.ping(retry=True)
                 except UpstreamError as failure:
-                    outage = f"the model stopped answering, with {self._upstream.summarise(failure)}"
+                    outage, error = f"the model stopped answering, with {self._upstream.summarise(failure)}", failure
             if not outage and error is not CUT_OFF:
                 flags.append(f"the last model call was refused with {said}")
                 refusal = None if self._usage.calls or error.is_too_long else said
-        return Account(self._usage, tuple(flags), outage, refusal)
+        return Account(self._usage, tuple(flags), outage, bool(error and error.may_pass), refusal)

@@ -31,3 +31,4 @@ class UpstreamError(Exception):
         self.is_too_long = bool(_TOO_LONG.search(message))
         self.is_outage = status in _OUTAGES and not self.is_too_long
         """It says nothing about the request itself."""
+        self.may_pass = self.is_outage or (status >= 500 and not self.is_too_long)

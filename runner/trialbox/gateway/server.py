@@ -3,6 +3,7 @@
 import asyncio
 import os
 import socket
+import threading
 from collections.abc import Callable, Iterable, Mapping
 from urllib.request import getproxies
 
@@ -17,8 +18,8 @@ from trialbox.gateway.upstream import Connections, Upstream
 class TrialAccess:
     """One trial's way to its model."""
 
-    def __init__(self, background: BackgroundLoop, lease: Lease) -> None:
-        self._background, self._lease = background, lease
+    def __init__(self, background: BackgroundLoop, lease: Lease, stopping: threading.Event) -> None:
+        self._background, self._lease, self._stopping = background, lease, stopping
         self.token = lease.token
 
     def dial(self) -> socket.socket:
@@ -31,7 +32,12 @@ class TrialAccess:
         self._background.loop.call_soon_threadsafe(self._lease.revoke)
 
     def settle(self) -> Account:
-        return self._background.run(self._lease.settle())
+        async def unless_stopping() -> Account:
+            if self._stopping.is_set():
+                raise asyncio.CancelledError
+            return await self._lease.settle()
+
+        return self._background.run(unless_stopping())
 
 
 class Gateway:
@@ -43,7 +49,12 @@ class Gateway:
         self._variables = variables
         self._background = BackgroundLoop()
         self._connections = self._background.run(_connect())
-        self.interrupt = self._background.interrupt
+        self._stopping = threading.Event()
+
+    def interrupt(self) -> None:
+        """From now on no trial waits for a model."""
+        self._stopping.set()
+        self._background.interrupt()
 
     def _upstream(self, route: Route) -> Upstream:
         return Upstream(self._connections, route, self._variables)
@@ -60,14 +71,14 @@ class Gateway:
             self._background.run(self._connections.translator())
 
     def lease(
-        self, route: Route, max_steps: int | None, on_limit: Callable[[], None], log: Callable[[bytes], None]
+        self, route: Route, max_steps: int | None, on_limit: Callable[[], object], log: Callable[[bytes], None]
     ) -> TrialAccess:
         """`on_limit` must not block."""
 
         async def make() -> Lease:
             return Lease(self._upstream(route), max_steps, on_limit, log)
 
-        return TrialAccess(self._background, self._background.run(make()))
+        return TrialAccess(self._background, self._background.run(make()), self._stopping)
 
     def close(self) -> None:
         self._background.run(self._connections.close())

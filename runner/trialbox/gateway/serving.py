@@ -14,7 +14,7 @@ _SILENT = logging.Logger(__name__, logging.CRITICAL + 1)
 
 
 def server_for(handle: Callable[[web.BaseRequest], Awaitable[web.StreamResponse]]) -> "web.Server":
-    return web.Server(handle, access_log=None, logger=_SILENT, lingering_time=0)
+    return web.Server(handle, access_log=None, logger=_SILENT)
 
 
 async def relay_reply(

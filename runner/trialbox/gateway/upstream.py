@@ -149,7 +149,7 @@ class Upstream:
 
 async def _retrying(call: Callable[[], Awaitable[Reply]]) -> Reply:
     def may_pass(error: BaseException) -> bool:
-        return isinstance(error, UpstreamError) and (error.is_outage or (error.status >= 500 and not error.is_too_long))
+        return isinstance(error, UpstreamError) and error.may_pass
 
     def pause(state: RetryCallState) -> float:
         with suppress(ValueError):

@@ -14,7 +14,7 @@ import pytest
 
 # Taken out of the environment, so that a pytest which a test starts is not counted.
 _REPORT = os.environ.pop("TRIALBOX_REPORT", "")
-_WORKSPACE = os.environ.pop("TRIALBOX_WORKSPACE", "")
+_WORKSPACE = os.path.abspath(os.environ.pop("TRIALBOX_WORKSPACE", ""))
 # Outcomes are recorded while a test's mocks are still in place, so nothing is looked up then.
 _write = open(_REPORT or os.devnull, "ab", buffering=0).write  # noqa: SIM115
 _root = [""]
@@ -50,7 +50,7 @@ def pytest_load_initial_conftests() -> "Generator[None, Any, None]":
 
 def pytest_sessionstart(session: Any) -> None:
     """Ids are relative to the workspace, wherever pytest finds its root."""
-    root = os.path.relpath(session.config.rootpath, _WORKSPACE or None)
+    root = os.path.relpath(session.config.rootpath, _WORKSPACE).replace(os.sep, "/")
     _root[0] = "" if root == "." else f"{root}/"
 
 

@@ -7,19 +7,11 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from trialbox.core import layout
 from trialbox.core.errors import OutOfMemoryError
 from trialbox.core.grading import Evidence
-from trialbox.core.sandbox import Command
+from trialbox.core.sandbox import Command, Sandbox
 from trialbox.core.tree import FOLDER, Tree, file_of
 
-_ENV = {
-    "PYTEST_PLUGINS": "trialbox_report",
-    "TRIALBOX_REPORT": f"{layout.GRADER}/out/report",
-    "TRIALBOX_WORKSPACE": layout.WORKSPACE,
-    "PYTHONHASHSEED": "0",  # Test ids that come from a set are then the same for the reference and the submission.
-}
-_FIND_PLUGIN = f'export PYTHONPATH="{layout.GRADER}${{PYTHONPATH:+:$PYTHONPATH}}"\n'
 _RANK = {"not run": 0, "skipped": 1, "passed": 2, "failed": 3}
 """A test has several reports, and the highest counts."""
 MAX_REPORT = 1 << 26
@@ -59,6 +51,18 @@ def _plugin() -> Tree:
     return {"trialbox_report.py": file_of(Path(__file__).with_name("pytest_plugin.py").read_bytes()), "out": FOLDER}
 
 
+def _env(sandbox: Sandbox, folder: str) -> dict[str, str]:
+    path = filter(None, (folder, sandbox.env.get("PYTHONPATH")))
+    return {
+        "PYTHONPATH": (";" if sandbox.places.windows else ":").join(path),
+        "TRIALBOX_GRADER": folder,  # The default environment finds it by this too, if the command sets PYTHONPATH.
+        "PYTEST_PLUGINS": "trialbox_report",
+        "TRIALBOX_REPORT": f"{folder}/out/report",
+        "TRIALBOX_WORKSPACE": sandbox.places.workspace,
+        "PYTHONHASHSEED": "0",  # Ids that come from a set are then the same for the reference and the submission.
+    }
+
+
 def run_pytest(evidence: Evidence, tree: Tree, command: str, seconds: float) -> TestRun:
     run, head = TestRun(), bytearray()
 
@@ -68,16 +72,19 @@ def run_pytest(evidence: Evidence, tree: Tree, command: str, seconds: float) -> 
 
     with evidence.sandbox() as sandbox:
         try:
-            sandbox.put(layout.GRADER, _plugin())
-            sandbox.put(layout.WORKSPACE, tree)
-            process = sandbox.spawn(Command(["bash", "-c", _FIND_PLUGIN + command], _ENV, stdout=log, stderr=log))
+            places, folder = sandbox.places, f"{sandbox.places.tmp}/trialbox-grader"
+            sandbox.put(folder, _plugin())
+            sandbox.put(places.workspace, tree)
+            process = sandbox.spawn(Command(places.shell(command), _env(sandbox, folder), stdout=log, stderr=log))
             process.close_stdin()
             try:
                 run.exit_code = process.wait(seconds)
             except TimeoutError:
                 run.cut_short = f"the tests did not end within {seconds:g} s"
             sandbox.kill()
-            report = sandbox.get(f"{layout.GRADER}/out", {}).tree.get("report")
+            if sandbox.exceeded:
+                run.cut_short = f"the tests reached the {sandbox.exceeded.replace('_', ' ')}"
+            report = sandbox.get(f"{folder}/out", {}).tree.get("report")
         except OutOfMemoryError:
             return TestRun(cut_short="the tests ran out of memory")
     if report and report.size <= MAX_REPORT:

@@ -23,9 +23,10 @@ def as_json(view: View) -> str:
 def as_csv(view: View) -> str:
     rows = [
         {
-            **row.model_dump(exclude={"interval", "exit_codes", "stops", "usage", "faults"}),
+            **row.model_dump(exclude={"interval", "exit_codes", "stops", "usage", "earlier_usage", "faults"}),
             **dict(zip(("interval_low", "interval_high"), row.interval or (None, None), strict=True)),
             **dict(row.usage),
+            "earlier_tokens": row.earlier_usage.input_tokens + row.earlier_usage.output_tokens,
             "exit_codes": tally(row.exit_codes),
             "faults": sum(row.faults.values()),
             "notices": " ".join(view.notices),

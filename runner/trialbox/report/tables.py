@@ -100,7 +100,7 @@ def trials(view: View) -> Table:
 
 def conditions(view: View) -> str:
     meta, isolation = view.meta, view.meta.isolation
-    unenforced = f" (no limit on {' or '.join(isolation.not_enforced)})" if isolation.not_enforced else ""
+    unenforced = f" (not enforced: {', '.join(isolation.not_enforced)})" if isolation.not_enforced else ""
     return (
         f"Tasks: {len(meta.tasks)}. Repeats: {meta.repeats}. Seed: {meta.seed}. "
         f"Sandbox: {isolation.backend} {isolation.version}{unenforced}."

@@ -28,6 +28,9 @@ class Standing(Frozen):
     exit_codes: dict[int, int]
     stops: dict[str, int]
     usage: Usage
+    earlier_attempts: int
+    earlier_usage: Usage
+    """What attempts that were cut off or ended in a fault spent besides."""
     faults: dict[str, int]
 
 
@@ -46,6 +49,16 @@ class View:
             notices.append(f"Tasks with no reference solution to show that their tests can pass: {unverified}.")
         if trivial := {result.task for result in self.results if result.agent == "nop" and result.passed}:
             notices.append(f"Tasks that pass with nothing done, and so measure nothing: {len(trivial)}.")
+        if earlier := sum(row.earlier_attempts for row in self.standings):
+            spent = sum((row.earlier_usage for row in self.standings), Usage())
+            tokens = spent.input_tokens + spent.output_tokens
+            notices.append(
+                f"Attempts that were cut off or had a fault, and were made again: {earlier}, with {tokens:,} tokens."
+            )
+        if changes := self.meta.changed_on_resuming:
+            notices.append(f"When the run was resumed, {' and '.join(changes)}.")
+        if {"network", "host files"} & set(self.meta.isolation.not_enforced):
+            notices.append("The sandbox was not sealed: agents could read the hidden tests and reach the network.")
         return notices
 
 
@@ -64,6 +77,7 @@ def _standing(meta: RunMeta, agent: str, model: str | None, results: Sequence[Tr
         (result.task, result.tests.passed / (result.tests.total or 1)) for result in scored if result.tests
     )
     times = [result.seconds for result in scored if result.seconds is not None]
+    earlier = [attempt for result in results for attempt in result.earlier_attempts]
     return Standing(
         agent=agent,
         model=model,
@@ -78,5 +92,7 @@ def _standing(meta: RunMeta, agent: str, model: str | None, results: Sequence[Tr
         exit_codes=Counter(sorted(result.exit_code for result in results if result.exit_code is not None)),
         stops=Counter(result.stop for result in results),
         usage=sum((result.usage for result in results), Usage()),
+        earlier_attempts=len(earlier),
+        earlier_usage=sum((attempt.usage for attempt in earlier), Usage()),
         faults=Counter(result.fault.owner for result in results if result.fault),
     )

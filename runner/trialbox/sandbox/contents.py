@@ -8,46 +8,42 @@ from pathlib import Path
 
 from trialbox.core import layout
 from trialbox.core.agent import Agent
-from trialbox.core.limits import Limits
+from trialbox.core.limits import MB, Limits
 from trialbox.core.tree import Tree, file_of, overlay, read_entry, read_tree
 
 UID = 1000
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 DEFAULT_ENV = {"PATH": f"{layout.PYTHON}/bin:{SYSTEM_PATH}", "SHELL": "/bin/bash"}
-SEALED = (
-    "network",
-    "read-only root",
-    "host files",
-    "no root or capabilities",
-    "process tree",
-    "time",
-    "processes",
-    "disk",
-)
 
 ETC = {
     "hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
     "passwd": f"root:x:0:0::/root:/bin/sh\nagent:x:{UID}:{UID}::{layout.HOME}:/bin/bash\n",
     "group": f"root:x:0:\nagent:x:{UID}:\n",
 }
-_PYTEST = f"""#!{layout.PYTHON}/bin/python
-import pytest
-
-if __name__ == "__main__":
-    raise SystemExit(pytest.main())
-"""
 
 
 def writable(limits: Limits) -> dict[str, int]:
     """The only folders that a command can write to, with their sizes in MB. All of them live in memory."""
     scratch = limits.scratch_mb
-    return {layout.WORKSPACE: limits.workspace_mb, layout.TMP: scratch, layout.HOME: scratch, "/dev/shm": 64}
+    return {layout.WORKSPACE: limits.workspace_mb, layout.TMP: scratch, layout.HOME: scratch, "/dev/shm": scratch}
 
 
-def keeper_arguments(processes: int) -> list[str]:
-    """What follows the name of a Python."""
+def keeper_arguments(limits: Limits, process_cap: int = 0) -> list[str]:
+    """What follows the name of a Python. With no cap, the backend sets one."""
     start = f"import sys; sys.path.append('{layout.KEEPER}'); from keeper.main import main; main()"
-    return ["-I", "-S", "-c", start, str(processes)]
+    return [
+        "-I",
+        "-S",
+        "-c",
+        start,
+        *map(str, (process_cap, limits.processes, limits.memory_mb * MB)),
+        *writable(limits),
+    ]
+
+
+def relocated_python() -> list[str]:
+    """The keeper's own Python, which images/keeper/relocate.sh makes. It needs nothing from the root it runs in."""
+    return [f"{layout.KEEPER}/loader", "--library-path", f"{layout.KEEPER}/lib", f"{layout.KEEPER}/bin/python3"]
 
 
 @cache
@@ -66,15 +62,14 @@ def pytest_versions() -> dict[str, str]:
 
 
 def python_tree() -> Tree:
-    """The runner's own pytest, all pure Python, for images/base/python.sh. This is why no download is needed."""
+    """The runner's own pytest, all pure Python, for images/base/make_python.py. This is why no download is needed."""
     files = {
-        f"site/{file.as_posix()}": read_entry(os.path.realpath(str(file.locate())))
+        file.as_posix(): read_entry(os.path.realpath(str(file.locate())))
         for package in _with_requirements("pytest")
         for file in package.files or ()
         if file.parts[0] != ".." and file.suffix != ".pyc"
     }
-    files["site/trialbox-grader.pth"] = file_of(f"{layout.GRADER}\n".encode())
-    return overlay(files, {"pytest": file_of(_PYTEST.encode(), executable=True)})
+    return overlay(files)
 
 
 def _with_requirements(name: str) -> Iterator[Distribution]:
@@ -83,5 +78,5 @@ def _with_requirements(name: str) -> Iterator[Distribution]:
     package = distribution(name)
     yield package
     for requirement in map(Requirement, package.requires or ()):
-        if not requirement.marker or requirement.marker.evaluate({"extra": "", "sys_platform": "linux"}):
+        if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
             yield from _with_requirements(requirement.name)

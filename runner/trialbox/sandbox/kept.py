@@ -1,23 +1,19 @@
 """The sandbox that every backend with a keeper hands out."""
 
 import itertools
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Mapping
 from concurrent.futures import Future
-from contextlib import contextmanager
 from functools import partial
 
 from trialbox.core import layout
 from trialbox.core.errors import FaultError
-from trialbox.core.limits import MB
-from trialbox.core.sandbox import Command, Sandbox, SandboxSpec, Snapshot
+from trialbox.core.limits import MB, Exceeded
+from trialbox.core.sandbox import Command, SandboxSpec, Snapshot
 from trialbox.core.tree import Tree
 from trialbox.sandbox.keeper import frames
 from trialbox.sandbox.link import Link, Pipe
 from trialbox.sandbox.relay import relay
 from trialbox.sandbox.transfer import Receiver, data_frames, encode, entry_frames
-
-_ENV = {"HOME": layout.HOME, "TMPDIR": layout.TMP, "USER": "agent", "LANG": "C.UTF-8", "TERM": "dumb"}
 
 
 class KeptProcess:
@@ -38,15 +34,23 @@ class KeptProcess:
 
 
 class KeptSandbox:
-    def __init__(self, link: Link, spec: SandboxSpec) -> None:
-        self._link, self._spec = link, spec
-        if spec.dial:
-            link.on_open = partial(relay, link, spec.dial)
-            link.request(frames.LISTEN, link.new_channel(), b"%d" % layout.GATEWAY_PORT)
+    def __init__(self, pipe: Pipe, spec: SandboxSpec) -> None:
+        self._link, self._spec = Link(pipe), spec
+        self.places = layout.Places()
+        self.env: Mapping[str, str] = spec.root.env | self.places.variables()
+
+    def begin(self) -> None:
+        if self._spec.dial:
+            self._link.on_open = partial(relay, self._link, self._spec.dial)
+            self._link.request(frames.LISTEN, self._link.new_channel(), b"%d" % self.places.gateway_port)
+
+    @property
+    def exceeded(self) -> Exceeded | None:
+        return self._link.exceeded
 
     def spawn(self, command: Command) -> KeptProcess:
-        env = {**self._spec.root.env, **_ENV, **command.env}
-        fields = [command.cwd, str(len(command.argv)), *command.argv, *map("=".join, env.items())]
+        env = {**self.env, **command.env}
+        fields = [self.places.workspace, str(len(command.argv)), *command.argv, *map("=".join, env.items())]
         if any("\0" in field for field in fields):
             raise FaultError("runner", "a command or variable holds a NUL character")
         channel = self._link.new_channel()
@@ -72,32 +76,8 @@ class KeptSandbox:
     def kill(self) -> None:
         self._link.request(frames.KILL, self._link.new_channel())
 
-
-class Fleet:
-    """A backend's open sandboxes."""
-
-    def __init__(self, start: Callable[[SandboxSpec], Pipe]) -> None:
-        self._start = start
-        self._links: set[Link] = set()
-        self._lock = threading.Lock()
-        self._closed = False
-
-    @contextmanager
-    def open(self, spec: SandboxSpec) -> Iterator[Sandbox]:
-        link = Link(self._start(spec))
-        try:
-            with self._lock:
-                if self._closed:
-                    raise FaultError("runner", "the run was stopped")
-                self._links.add(link)
-            yield KeptSandbox(link, spec)
-        finally:
-            with self._lock:
-                self._links.discard(link)
-            link.close()
+    def end(self) -> None:
+        self._link.end()
 
     def close(self) -> None:
-        with self._lock:
-            self._closed = True
-            for link in self._links:
-                link.end()
+        self._link.close()

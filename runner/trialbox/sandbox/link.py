@@ -4,9 +4,10 @@ import itertools
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
-from typing import Protocol
+from typing import Protocol, cast
 
-from trialbox.core.errors import FaultError
+from trialbox.core.errors import FaultError, OutOfMemoryError, SandboxDiedError
+from trialbox.core.limits import Exceeded
 from trialbox.sandbox.keeper import frames
 
 Handler = Callable[[int, bytes], None]
@@ -22,8 +23,8 @@ class Pipe(Protocol):
     def receive(self) -> bytes:
         """The next bytes, or none when the keeper has ended."""
 
-    def explain(self) -> FaultError:
-        """Why the keeper ended."""
+    def explain(self) -> str:
+        """Why the keeper ended. Raises OutOfMemoryError if that is why."""
 
     def end(self) -> None:
         """End the sandbox now. Safe from any thread, at any time, more than once."""
@@ -39,7 +40,8 @@ class Link:
         self._channels = itertools.count(0, 3)
         self._answers: dict[int, Future[None]] = {}
         self._death: Future[None] = Future()
-        self._closed = False
+        self._closed = self._has_answered = False
+        self.exceeded: Exceeded | None = None
         self.handlers: dict[int, Handler] = {}
         self.on_open: Callable[[int], None] = lambda _: None
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -79,15 +81,20 @@ class Link:
             answer.result(PATIENCE)
         except TimeoutError:
             self._pipe.end()
-            raise FaultError("sandbox", f"the sandbox did not answer for {PATIENCE} s") from None
+            raise SandboxDiedError(f"the sandbox did not answer for {PATIENCE} s") from None
 
     def _read(self) -> None:
         unpacker = frames.Unpacker()
         try:
             while data := self._pipe.receive():
+                self._has_answered = True
                 for frame in unpacker.feed(data):
                     self._dispatch(*frame)
-            raise FaultError("sandbox", "the sandbox was closed") if self._closed else self._pipe.explain()
+            if self._closed:
+                raise FaultError("sandbox", "the sandbox was closed")
+            if self.exceeded == "memory_limit":
+                raise OutOfMemoryError
+            raise SandboxDiedError(self._pipe.explain(), may_pass=not self._has_answered)
         except Exception as error:
             self._pipe.end()
             self._death.set_exception(error)
@@ -97,6 +104,8 @@ class Link:
             self._answers.pop(channel).set_result(None)
         elif kind == frames.FAILED:
             self._answers.pop(channel).set_exception(FaultError("sandbox", payload.decode(errors="replace")))
+        elif kind == frames.LIMIT:
+            self.exceeded = self.exceeded or cast(Exceeded, payload.decode())
         elif kind == frames.OPEN:
             self.on_open(channel)
         elif handler := self.handlers.get(channel):

@@ -19,7 +19,7 @@ def run_tool(argv: Sequence[str | Path], what: str, say: Say, cwd: Path | None =
         process = subprocess.Popen(
             argv,
             cwd=cwd,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             errors="replace",
@@ -27,8 +27,14 @@ def run_tool(argv: Sequence[str | Path], what: str, say: Say, cwd: Path | None =
     except FileNotFoundError:
         raise InputError(f"cannot prepare {what}: {argv[0]} is not installed. Install it and try again.") from None
     with process:
-        for line in filter(None, map(str.strip, process.stdout or ())):
-            last.append(line)
-            say(f"{what}: {line}")
+        try:
+            if process.stdin:
+                process.stdin.close()
+            for line in filter(None, map(str.strip, process.stdout or ())):
+                last.append(line)
+                say(f"{what}: {line}")
+        except KeyboardInterrupt:
+            process.terminate()
+            raise
     if process.returncode:
         raise failure(what, last)

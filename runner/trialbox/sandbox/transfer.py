@@ -15,10 +15,14 @@ def encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
+def entry_fields(item: tuple[str, Entry]) -> list[bytes]:
+    path, entry = item
+    return list(map(encode, (path, entry.kind, "x" * entry.executable, str(entry.size), entry.identity)))
+
+
 def entry_frames(channel: int, tree: Tree, content: bool) -> Iterator[bytes]:
     for path, entry in sorted(tree.items()):
-        fields = path, entry.kind, "x" * entry.executable, str(entry.size), entry.identity
-        yield frames.pack(frames.ENTRY, channel, encode("\0".join(fields)))
+        yield frames.pack(frames.ENTRY, channel, frames.join(*entry_fields((path, entry))))
         for chunk in entry.chunks() if content else ():
             yield from data_frames(channel, chunk)
 

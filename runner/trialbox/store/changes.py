@@ -6,15 +6,16 @@ from pathlib import Path
 
 from trialbox.core.archive import write_tar
 from trialbox.core.tree import Entry, Tree
+from trialbox.store.durable import durable, write_text
 
 
 def save_changes(folder: Path, pristine: Tree, final: Tree) -> None:
     """changes.json lists every difference. changes.tar holds each entry that is not deleted."""
     paths = sorted(path for path in {*pristine, *final} if pristine.get(path) != final.get(path))
     listing = [{"path": path, "change": _change(pristine.get(path), final.get(path))} for path in paths]
-    (folder / "changes.json").write_text(json.dumps(listing, indent=1) + "\n", encoding="utf-8")
+    write_text(folder / "changes.json", json.dumps(listing, indent=1) + "\n")
     if content := {path: final[path] for path in paths if path in final}:
-        with (folder / "changes.tar").open("wb") as file:
+        with durable(folder / "changes.tar") as file:
             write_tar(content, file)
 
 

@@ -2,49 +2,65 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from trialbox.core.documents import read_document, read_text, validate
+from filelock import FileLock, Timeout
+
+from trialbox.core.documents import read_document, validate
 from trialbox.core.errors import InputError
 from trialbox.core.frozen import digest_of
 from trialbox.core.ordering import natural
-from trialbox.core.results import FORMAT_VERSION, RunMeta, Slot, TrialResult
+from trialbox.core.results import FORMAT_VERSION, EarlierAttempt, RunMeta, Slot, TrialResult, Usage
+from trialbox.store.durable import PARTIAL, sync_folder, write_text
 
-META = "run_meta.json"
+META, LOCK, CALLS = "run_meta.json", ".lock", "calls.jsonl"
 RESULTS = Path("results")
 
 
 def require_unused(out: Path) -> None:
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+    """What a runner leaves if it is killed before its first record does not count."""
+    if (out / META).exists():
+        raise InputError(f"{out} already exists, and holds a run. Choose a new folder, or use `trialbox resume {out}`.")
+    if out.exists() and (not out.is_dir() or any(not item.name.endswith((LOCK, PARTIAL)) for item in out.iterdir())):
         raise InputError(f"{out} already exists, and a run never overwrites. Choose a new folder for --out.")
+
+
+def new_run_path() -> Path:
+    stamp = datetime.now().astimezone().strftime("%Y%m%d-%H%M%S")
+    for number in count(1):
+        path = RESULTS / (f"{stamp}-{number}" if number > 1 else stamp)
+        with suppress(FileExistsError):
+            path.mkdir(parents=True)
+            break
+    return path
 
 
 def _folder_name(*parts: str | None) -> str:
     """Readable, safe on every file system, and told apart by its digest where that makes two alike."""
     words = [re.sub(r"[^A-Za-z0-9_-]+", "_", part)[-40:] for part in parts if part]
-    return ".".join([*words, digest_of(parts)[:8]])
+    return "-".join([*words, digest_of(parts)[:8]])
 
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    @classmethod
-    def create(cls, out: Path | None, meta: RunMeta) -> "RunFolder":
-        """Creating the metadata file is what claims the folder, so two runners cannot both have it."""
-        stamp = datetime.fromisoformat(meta.started).astimezone().strftime("%Y%m%d-%H%M%S")
-        for path in [out] if out else (RESULTS / (f"{stamp}-{n}" if n > 1 else stamp) for n in count(1)):
-            path.mkdir(parents=True, exist_ok=True)
+    @contextmanager
+    def claim(self) -> Iterator[None]:
+        """One runner at a time. The system frees the lock when its holder dies."""
+        with ExitStack() as stack:
             try:
-                with (path / META).open("x", encoding="utf-8") as file:
-                    file.write(meta.model_dump_json(indent=2) + "\n")
-            except FileExistsError:
-                continue
-            return cls(path)
-        raise InputError(f"{out} holds another run. Choose a new folder for --out.")
+                stack.enter_context(FileLock(self.path / LOCK, blocking=False))
+            except Timeout:
+                raise InputError(f"another runner is at work in {self.path}. Wait for it, or stop it.") from None
+            yield
+
+    def write_meta(self, meta: RunMeta) -> None:
+        self.write(META, meta.model_dump_json(indent=2) + "\n")
 
     def meta(self) -> RunMeta:
         if not (self.path / META).is_file():
@@ -54,8 +70,23 @@ class RunFolder:
             raise InputError(f"{self.path} has format {version}, and this reads {FORMAT_VERSION}. Upgrade trialbox.")
         return validate(RunMeta, data, self.path / META)
 
-    def trial(self, slot: Slot) -> str:
-        return self._make(f"trials/{_folder_name(slot.task, slot.agent, slot.model, str(slot.repeat))}")
+    def new_attempt(self, slot: Slot) -> tuple[str, tuple[EarlierAttempt, ...]]:
+        """A folder for it, and the trial's earlier attempts. Nothing of theirs is ever overwritten."""
+        trial = f"trials/{_folder_name(slot.task, slot.agent, slot.model, str(slot.repeat))}"
+        earlier: list[EarlierAttempt] = []
+        while (self.path / (relative := f"{trial}/{len(earlier) + 1}")).exists():
+            earlier.append(self._earlier(relative))
+        return self._make(relative), tuple(earlier)
+
+    def _earlier(self, relative: str) -> EarlierAttempt:
+        """One that was cut off has no result, but its calls were logged one by one."""
+        if result := self._result(self.path / relative):
+            return EarlierAttempt(folder=relative, fault=result.fault, usage=result.usage)
+        usage, calls = Usage(), self.path / relative / CALLS
+        for line in calls.read_bytes().splitlines() if calls.exists() else ():
+            with suppress(ValueError):
+                usage += Usage.model_validate(json.loads(line)["usage"])
+        return EarlierAttempt(folder=relative, fault=None, usage=usage)
 
     def reference(self, task: str) -> str:
         return self._make(f"references/{_folder_name(task)}")
@@ -65,22 +96,23 @@ class RunFolder:
         return relative
 
     def write(self, name: str, text: str) -> None:
-        """The file appears whole or not at all."""
-        partial = self.path / f"{name}.partial"
-        partial.write_text(text, encoding="utf-8", newline="")
-        partial.replace(self.path / name)
+        write_text(self.path / name, text)
 
     def save(self, result: TrialResult) -> None:
         self.write(f"{result.folder}/result.json", result.model_dump_json(indent=2) + "\n")
+        sync_folder(self.path / result.folder)
+
+    def _result(self, attempt: Path) -> TrialResult | None:
+        path = attempt / "result.json"
+        return validate(TrialResult, read_document(path), path) if path.exists() else None
 
     def results(self) -> list[TrialResult]:
-        """From the trials' own files, so also those of a run that was killed."""
+        """Each trial's last, from its own file, so also those of a run that was killed."""
         results = []
-        for path in self.path.glob("trials/*/result.json"):
-            try:
-                results.append(validate(TrialResult, json.loads(read_text(path)), path))
-            except ValueError as error:
-                raise InputError(f"{path}: {error}") from None
+        for trial in self.path.glob("trials/*/"):
+            attempts = sorted(trial.glob("[0-9]*"), key=lambda attempt: natural(attempt.name), reverse=True)
+            if result := next(filter(None, map(self._result, attempts)), None):
+                results.append(result)
         return sorted(results, key=lambda slot: (natural(slot.task), slot.agent, slot.model or "", slot.repeat))
 
     def write_lines(self, results: Iterable[TrialResult]) -> None:

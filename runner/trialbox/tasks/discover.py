@@ -52,11 +52,14 @@ def select_tasks(found: Sequence[Found], globs: Sequence[str]) -> list[Task]:
     return check_each(Found.load, (task for task in found if task.id in wanted))
 
 
-def _below(source: str) -> list[Found]:
+def source_folder(source: str) -> Path:
     """A folder of the user's wins over a shipped suite of that name."""
-    root, suites = Path(os.path.abspath(source)), assets.names(assets.DATASETS)
-    if source in suites and not root.is_dir():
-        root = assets.DATASETS / source
+    is_shipped = source in assets.names(assets.DATASETS) and not os.path.isdir(source)
+    return assets.DATASETS / source if is_shipped else Path(os.path.abspath(source))
+
+
+def _below(source: str) -> list[Found]:
+    root, suites = source_folder(source), assets.names(assets.DATASETS)
     if root.is_file():
         raise InputError(f"{source} is a file. Name a task's folder, or make tasks from a file with `trialbox import`.")
     if not source or not root.is_dir():

@@ -6,6 +6,8 @@ from support import files
 from trialbox.agents.catalog import load_agent
 from trialbox.agents.launch import Invocation
 from trialbox.core.errors import InputError
+from trialbox.core.layout import Places
+from trialbox.core.placeholders import machine_name
 
 
 @pytest.mark.parametrize(
@@ -28,11 +30,13 @@ def test_a_folder_named_oracle_gets_no_solution():
 
 def test_the_pin_follows_the_version_and_the_processor():
     manifest = load_agent("codex").manifest
-    assert manifest.install.packages("aarch64") == [f"@openai/codex@{manifest.version}-linux-arm64"]
+    assert manifest.install.packages(machine_name("darwin", "arm64")) == [
+        f"@openai/codex@{manifest.version}-darwin-arm64"
+    ]
 
 
 def test_a_models_name_cannot_break_an_agents_configuration():
-    env = Invocation(load_agent("opencode").manifest, "x86_64", 'a", "b {gateway}').env({}, "token")
+    env = Invocation(load_agent("opencode").manifest, "linux/x86_64", Places(), 'a", "b {gateway}').env({}, "token")
     assert json.loads(env["OPENCODE_CONFIG_CONTENT"])["model"] == "gateway/a----b--gateway-"
 
 

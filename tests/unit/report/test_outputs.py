@@ -14,7 +14,7 @@ def view(agent, outcomes):
         TrialResult(task=task, agent=agent, model=None, repeat=0, order=0, seconds=1, **outcome)
         for task, outcome in outcomes
     ]
-    isolation = Isolation(backend="b", version="1", machine="m", enforced=(), not_enforced=())
+    isolation = Isolation.without((), backend="b", version="1", machine="m", cpus=1, memory_mb=1)
     known = {"started": "", "seed": 1, "repeats": 1, "tasks": {}, "scripted": False, "isolation": isolation}
     return view_of(RunMeta.model_construct(entrants=((agent, None),), trials=len(results), **known), results)
 

@@ -1,16 +1,38 @@
 from pathlib import Path
 
+import pytest
+
+from support import files
 from trialbox.core.sandbox import Command, SandboxSpec
+from trialbox.sandbox.bwrap.backend import fix_for_namespaces
 from trialbox.sandbox.choose import choose_backend
 from trialbox.settings import Settings
 
 
 def test_private_paths_are_hidden_even_inside_the_systems_folders(bwrap):
     def sees(private):
-        backend, _ = choose_backend(Settings(backend=bwrap), private)
-        with backend.open(SandboxSpec(backend.prepare(None, None, print))) as sandbox:
+        with (
+            choose_backend(Settings(backend=bwrap), private) as (backend, _),
+            backend.open(SandboxSpec(backend.prepare(None, None, print))) as sandbox,
+        ):
             probes = ['[ -n "$(ls /usr/share)" ]', "[ -s /usr/bin/env ]"]
             return [sandbox.spawn(Command(["bash", "-c", probe])).wait() == 0 for probe in probes]
 
     assert sees([]) == [True, True]
     assert sees([Path("/usr/share"), Path("/usr/share/doc"), Path("/usr/bin/env")]) == [False, False]
+
+
+@pytest.mark.parametrize(
+    "settings, fix",
+    [
+        (
+            {"kernel/apparmor_restrict_unprivileged_userns": "1\n"},
+            "apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict",
+        ),
+        ({"user/max_user_namespaces": "0\n"}, "sysctl user.max_user_namespaces=15000"),
+        ({"kernel/apparmor_restrict_unprivileged_userns": "0\n"}, "privileged"),
+    ],
+)
+def test_the_fix_fits_the_kernels_settings(tmp_path, settings, fix):
+    files.write(tmp_path, settings)
+    assert fix in fix_for_namespaces(tmp_path)

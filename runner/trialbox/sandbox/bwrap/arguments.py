@@ -8,6 +8,7 @@ from trialbox.core import layout
 from trialbox.core.limits import MB
 from trialbox.core.sandbox import SandboxSpec
 from trialbox.sandbox import contents
+from trialbox.sandbox.bwrap.roots import IMAGE
 
 NOBODY = 65534
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
@@ -50,15 +51,19 @@ def command_line(bwrap: str, system: Sequence[str], spec: SandboxSpec) -> list[s
 
 
 def _sandbox(system: Sequence[str], spec: SandboxSpec, mounts: Mapping[str, str]) -> Iterator[str]:
-    uid = str(contents.UID)
+    uid, limits = str(contents.UID), spec.limits
     yield from ("--unshare-all", "--unshare-user", "--disable-userns", "--as-pid-1", "--cap-drop", "ALL")
-    yield from ("--uid", uid, "--gid", uid, "--hostname", "sandbox", "--clearenv", "--proc", "/proc", "--dev", "/dev")
-    yield from system
-    for target, source in mounts.items():
+    yield from ("--uid", uid, "--gid", uid, "--hostname", "sandbox", "--clearenv")
+    if IMAGE not in mounts:
+        yield from system
+        for name in contents.ETC:
+            yield from ("--symlink", f"{layout.KEEPER}/etc/{name}", f"/etc/{name}")
+    for target, source in sorted(mounts.items()):
         yield from ("--ro-bind", source, target)
-    for name in contents.ETC:
-        yield from ("--symlink", f"{layout.KEEPER}/etc/{name}", f"/etc/{name}")
-    for folder, megabytes in contents.writable(spec.limits).items():
+    yield from ("--proc", "/proc", "--dev", "/dev")
+    for folder, megabytes in contents.writable(limits).items():
         yield from ("--size", str(megabytes * MB), "--tmpfs", folder)
     yield from ("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", "--")
-    yield from (spec.root.base, *contents.keeper_arguments(spec.limits.processes))
+    yield from contents.relocated_python() if IMAGE in mounts else [spec.root.base]
+    # The kernel does not count the forks that it refuses here. With a little room, the keeper sees the limit passed.
+    yield from contents.keeper_arguments(limits, process_cap=limits.processes + 8)

@@ -1,7 +1,6 @@
 """The bubblewrap backend."""
 
 import os
-import platform
 import re
 import shutil
 import signal
@@ -13,19 +12,16 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from trialbox.core import layout
-from trialbox.core.agent import Agent
-from trialbox.core.environment import Environment
 from trialbox.core.errors import FaultError, InputError
-from trialbox.core.frozen import digest_of
-from trialbox.core.sandbox import Isolation, Root, SandboxSpec, Say
-from trialbox.core.task import Task
+from trialbox.core.sandbox import Isolation, SandboxSpec
 from trialbox.sandbox import contents
 from trialbox.sandbox.bwrap.arguments import command_line, system_view
-from trialbox.sandbox.bwrap.cache import HostCache
+from trialbox.sandbox.bwrap.roots import Roots
+from trialbox.sandbox.choose import Context
+from trialbox.sandbox.fleet import Fleet
+from trialbox.sandbox.host.facts import this_machine
 from trialbox.sandbox.keeper.frames import CHUNK
-from trialbox.sandbox.kept import Fleet
-from trialbox.settings import Settings
+from trialbox.sandbox.kept import KeptSandbox
 
 
 class BwrapPipe:
@@ -47,9 +43,9 @@ class BwrapPipe:
     def receive(self) -> bytes:
         return os.read(self._stdout.fileno(), CHUNK)
 
-    def explain(self) -> FaultError:
+    def explain(self) -> str:
         self.end()
-        return FaultError("sandbox", self._stderr.read().decode(errors="replace").strip() or "the sandbox was killed")
+        return self._stderr.read().decode(errors="replace").strip() or "the sandbox was killed"
 
     def end(self) -> None:
         """The group holds bubblewrap and the keeper, at every moment of their start. Commands are in others."""
@@ -63,10 +59,10 @@ class BwrapPipe:
 
 
 class BwrapBackend:
-    def __init__(self, settings: Settings, private: Sequence[Path]) -> None:
-        self._settings, self._private = settings, private
-        self._fleet = Fleet(lambda spec: BwrapPipe(command_line(self._bwrap, self._system, spec)))
-        self.open, self.close = self._fleet.open, self._fleet.close
+    def __init__(self, context: Context) -> None:
+        self._private, self._roots = context.private, Roots(context.settings)
+        fleet = Fleet(lambda spec: KeptSandbox(BwrapPipe(command_line(self._bwrap, self._system, spec)), spec))
+        self.open, self.close, self.prepare = fleet.open, fleet.close, self._roots.prepare
 
     @cached_property
     def _bwrap(self) -> str:
@@ -80,60 +76,37 @@ class BwrapBackend:
     def _system(self) -> list[str]:
         return system_view(self._private)
 
-    @cached_property
-    def _python(self) -> str:
-        """One that lies in the system's folders, since a sandbox sees no others."""
-        for name in ("python3", *(f"python3.{minor}" for minor in range(16, 10, -1))):
-            for folder in ("/usr/bin", "/usr/local/bin"):
-                real = os.path.realpath(f"{folder}/{name}")
-                if re.fullmatch(r"/usr/.*/python3\.(1[1-9]|[2-9]\d)", real) and os.access(real, os.X_OK):
-                    return real
-        raise InputError("sandboxes need Python 3.11 or later under /usr. Install your system's python3 package.")
-
-    @cached_property
-    def _cache(self) -> HostCache:
-        return HostCache(self._settings.cache_dir / "host", self._python)
-
     def probe(self) -> Isolation:
         version = subprocess.run([self._bwrap, "--version"], capture_output=True, text=True, check=False).stdout.strip()
         if [int(number) for number in re.findall(r"\d+", version)] < [0, 8]:
             raise InputError(f"{version} is too old. Install 0.8 or later.")
         try:
-            with self.open(SandboxSpec(self._root({layout.KEEPER: self._cache.keeper(lambda _: None)}))) as sandbox:
+            with self.open(SandboxSpec(self._roots.bare())) as sandbox:
                 sandbox.kill()
         except FaultError as error:
-            raise InputError(
-                f"{error}. bubblewrap needs unprivileged user namespaces; on Ubuntu 24.04, load AppArmor's "
-                "bwrap-userns-restrict profile."
-            ) from None
-        return Isolation(
-            backend="bwrap",
-            version=version.split()[-1],
-            machine=platform.machine(),
-            enforced=contents.SEALED,
-            not_enforced=("memory", "cpu"),
-        )
+            raise InputError(f"{error}. {fix_for_namespaces()}") from None
+        return Isolation.without(["cpu"], backend="bwrap", version=version.split()[-1], **this_machine())
 
-    def prepare(self, task: Task | None, agent: Agent | None, say: Say) -> Root:
-        environment = task.environment if task else Environment()
-        if task and (keys := [key for key in ("apt", "image", "dockerfile") if getattr(environment, key)]):
-            raise InputError(
-                f"task {task.ref.id}: bubblewrap cannot provide environment.{keys[0]}. Use --backend docker."
-            )
-        mounts = {layout.KEEPER: self._cache.keeper(say), layout.PYTHON: self._cache.python(environment.pip, say)}
-        if agent and agent.files:
-            mounts[layout.ADAPTER] = self._cache.files("adapter", contents.adapter_tree(agent))
-        if agent and (agent.manifest.install.npm or agent.manifest.install.needs):
-            mounts[layout.AGENT] = self._cache.agent(agent.name, agent.manifest.install, say)
-        return self._root(mounts)
+    def sweep(self) -> int:
+        """A sandbox lives in memory alone, so none can be left."""
+        return 0
 
-    def _root(self, mounts: dict[str, Path]) -> Root:
-        env = dict(contents.DEFAULT_ENV)
-        if layout.AGENT in mounts:
-            env["PATH"] += f":{layout.AGENT}/bin"
-        return Root(
-            digest="host:" + digest_of([path.name for path in mounts.values()]),
-            base=self._python,
-            mounts={target: str(source) for target, source in mounts.items()},
-            env=env,
+    def clear(self) -> str:
+        return ""
+
+
+def fix_for_namespaces(kernel: Path = Path("/proc/sys")) -> str:
+    def setting(name: str) -> str:
+        return (kernel / name).read_text().strip() if (kernel / name).exists() else ""
+
+    if setting("kernel/apparmor_restrict_unprivileged_userns") == "1":
+        profile = "bwrap-userns-restrict"
+        return (
+            "AppArmor restricts user namespaces here, as on Ubuntu 24.04. Allow them for bubblewrap: sudo apt install "
+            f"apparmor-profiles && sudo cp /usr/share/apparmor/extra-profiles/{profile} /etc/apparmor.d/ && "
+            f"sudo apparmor_parser -r /etc/apparmor.d/{profile}"
         )
+    for name, value in (("kernel/unprivileged_userns_clone", 1), ("user/max_user_namespaces", 15000)):
+        if setting(name) == "0":
+            return f"User namespaces are switched off. Switch them on: sudo sysctl {name.replace('/', '.')}={value}"
+    return "bubblewrap needs unprivileged user namespaces, which a container gives only if it is privileged."

@@ -1,10 +1,7 @@
 """The Docker backend."""
 
-import secrets
-import time
-from collections.abc import Sequence
+import os
 from contextlib import suppress
-from pathlib import Path
 
 import docker
 
@@ -12,41 +9,57 @@ from trialbox.core import layout
 from trialbox.core.agent import Agent
 from trialbox.core.environment import Environment
 from trialbox.core.errors import InputError
+from trialbox.core.limits import MB
+from trialbox.core.placeholders import machine_name
 from trialbox.core.sandbox import Isolation, Root, Say
 from trialbox.core.task import Task
 from trialbox.sandbox import contents
-from trialbox.sandbox.docker.builder import LABEL, Builder
+from trialbox.sandbox.choose import Context
+from trialbox.sandbox.docker import leftovers
+from trialbox.sandbox.docker.builder import LABEL, RUNNER, Builder
 from trialbox.sandbox.docker.container import ENGINE_ERRORS, ContainerPipe
 from trialbox.sandbox.docker.images import Images
-from trialbox.sandbox.kept import Fleet
-from trialbox.settings import Settings
+from trialbox.sandbox.fleet import Fleet
+from trialbox.sandbox.kept import KeptSandbox
 
 
 class DockerBackend:
-    def __init__(self, settings: Settings, private: Sequence[Path]) -> None:
-        self._settings = settings
-        self._owner = secrets.token_hex(8)
-        self._fleet = Fleet(lambda spec: ContainerPipe(self._api, spec, {LABEL: self._owner}))
+    def __init__(self, context: Context) -> None:
+        self._settings, self._presence = context.settings, context.presence
+        labels = {LABEL: "sandbox", RUNNER: self._presence.name}
+        self._fleet = Fleet(lambda spec: KeptSandbox(ContainerPipe(self._api, spec, labels, self._cpus), spec))
         self.open = self._fleet.open
 
     def probe(self) -> Isolation:
+        if os.environ.get("DOCKER_HOST", "").startswith("ssh:"):
+            raise InputError(
+                "ssh:// engines are not supported. Forward its socket with `ssh -L`, and name that instead."
+            )
         try:
-            self._api = docker.from_env(timeout=300, max_pool_size=2 * self._settings.jobs + 8).api
+            self._api = docker.from_env(timeout=300, max_pool_size=256).api
             engine = self._api.info()
         except ENGINE_ERRORS as error:
-            cause = "may not use" if "Permission" in str(error) else "cannot reach"
-            raise InputError(f"this user {cause} a Docker engine. Start one, or point DOCKER_HOST at one.") from None
+            if "Permission" in str(error):
+                raise InputError(
+                    "this user may not use the Docker engine. Join the group that owns its socket."
+                ) from None
+            raise InputError(
+                "this user cannot reach a Docker engine. Start one, or point DOCKER_HOST at one."
+            ) from None
         if engine["OSType"] != "linux":
             raise InputError("the Docker engine runs Windows containers. Switch it to Linux containers.")
-        self._builder = Builder(self._api, self._settings.cache_dir / "locks")
-        self._images = Images(self._builder, self._settings, engine["Architecture"])
-        supported = {"memory": engine.get("MemoryLimit"), "processes": engine.get("PidsLimit"), "cpu": False}
-        return Isolation(
+        self._machine = machine_name("linux", engine["Architecture"])
+        self._builder = Builder(self._api, self._settings.cache_dir / "locks", self._presence.name)
+        self._images = Images(self._builder, self._settings, self._machine)
+        self._cpus: int = engine["NCPU"] if engine.get("CpuCfsQuota") else 0
+        # Where the engine cannot limit memory or processes, the keeper still samples them.
+        return Isolation.without(
+            () if self._cpus else ("cpu",),
             backend="docker",
             version=engine["ServerVersion"],
-            machine=engine["Architecture"],
-            enforced=tuple(name for name in (*contents.SEALED, "memory") if supported.get(name, True)),
-            not_enforced=tuple(name for name, can in supported.items() if not can),
+            machine=self._machine,
+            cpus=engine["NCPU"],
+            memory_mb=engine["MemTotal"] // MB,
         )
 
     def prepare(self, task: Task | None, agent: Agent | None, say: Say) -> Root:
@@ -63,6 +76,11 @@ class DockerBackend:
         mounts = {layout.KEEPER: keeper.name, "/etc/hosts": f"{keeper.mountpoint}/etc/hosts"}
         if task and task.environment != Environment():
             image, own_image = images.environment(task, say), None
+            if (machine := machine_name("linux", image.details["Architecture"])) != self._machine:
+                raise InputError(
+                    f"task {task.ref.id}: its image is for {machine}, and the engine is {self._machine}. Emulation "
+                    "would skew time limits, so use an engine of that kind."
+                )
         else:
             own_image = agent.manifest.install.image if agent else None
             image = images.agent(own_image, agent, say) if own_image and agent else images.base(say)
@@ -77,14 +95,12 @@ class DockerBackend:
         return Root(digest=image.id, base=image.id, mounts=mounts, env=env)
 
     def close(self) -> None:
-        """The engine removes a container by itself once its keeper has exited. One that lingers is forced."""
         self._fleet.close()
-        patience = time.monotonic() + 1
         with suppress(*ENGINE_ERRORS):
-            while left := self._api.containers(all=True, quiet=True, filters={"label": f"{LABEL}={self._owner}"}):
-                if time.monotonic() > patience + 30:
-                    return
-                for container in left if time.monotonic() > patience else ():
-                    with suppress(*ENGINE_ERRORS):
-                        self._api.remove_container(container["Id"], force=True, v=True)
-                time.sleep(0.01)
+            leftovers.await_removal(self._api, self._presence.name)
+
+    def sweep(self) -> int:
+        return leftovers.sweep(self._api, self._presence)
+
+    def clear(self) -> str:
+        return leftovers.clear(self._api)

@@ -10,6 +10,7 @@ from typing import IO, Any
 
 from docker import APIClient
 from docker.errors import NotFound
+from filelock import FileLock
 
 from trialbox.core.frozen import digest_of
 from trialbox.core.once import Once
@@ -19,6 +20,7 @@ from trialbox.sandbox.docker import host
 from trialbox.sandbox.tools import failure
 
 LABEL = "dev.trialbox"
+RUNNER = f"{LABEL}.runner"
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,8 @@ class Volume:
 
 
 class Builder:
-    def __init__(self, api: APIClient, locks: Path) -> None:
-        self._api, self._locks = api, locks
+    def __init__(self, api: APIClient, locks: Path, runner: str) -> None:
+        self._api, self._locks, self._runner = api, locks, runner
         self._images: Once[Image] = Once()
         self._volumes: Once[Volume] = Once()
 
@@ -48,8 +50,6 @@ class Builder:
 
     @contextmanager
     def _alone(self, name: str) -> Iterator[None]:
-        from filelock import FileLock
-
         with FileLock(self._locks / f"{digest_of(name)}.lock"):
             yield
 
@@ -129,7 +129,7 @@ class Builder:
                 filler = {
                     "Image": image.id,
                     "Cmd": ["-"],
-                    "Labels": {LABEL: "filler"},
+                    "Labels": {LABEL: "filler", RUNNER: self._runner},
                     "HostConfig": {"Mounts": [mount]},
                 }
                 self._api.remove_container(self._api.create_container_from_config(filler)["Id"], v=True)

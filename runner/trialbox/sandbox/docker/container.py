@@ -1,6 +1,6 @@
 """One sealed container, whose life is tied to the keeper's pipe."""
 
-import socket
+import io
 import struct
 import time
 from contextlib import suppress
@@ -9,11 +9,11 @@ from typing import Any
 from docker import APIClient
 from docker.errors import DockerException
 
-from trialbox.core import layout
 from trialbox.core.errors import FaultError, OutOfMemoryError
 from trialbox.core.limits import MB
 from trialbox.core.sandbox import SandboxSpec
 from trialbox.sandbox import contents
+from trialbox.sandbox.docker.duplex import Duplex
 from trialbox.sandbox.keeper.frames import CHUNK
 
 ENGINE_ERRORS = (DockerException, OSError)
@@ -21,8 +21,8 @@ _STREAM_HEADER = struct.Struct(">BxxxI")
 _STDOUT = 1
 
 
-def _configuration(spec: SandboxSpec, labels: dict[str, str]) -> dict[str, Any]:
-    limits, keeper = spec.limits, layout.KEEPER
+def _configuration(spec: SandboxSpec, labels: dict[str, str], cpus: int) -> dict[str, Any]:
+    limits = spec.limits
     tmpfs = {
         folder: f"rw,exec,nosuid,nodev,size={megabytes}m,uid={contents.UID},gid={contents.UID},mode=755"
         for folder, megabytes in contents.writable(limits).items()
@@ -35,8 +35,8 @@ def _configuration(spec: SandboxSpec, labels: dict[str, str]) -> dict[str, Any]:
     tmpfs = {target: "ro" for target, source in spec.root.mounts.items() if not source} | tmpfs
     return {
         "Image": spec.root.base,
-        "Entrypoint": [f"{keeper}/loader", "--library-path", f"{keeper}/lib", f"{keeper}/bin/python3"],
-        "Cmd": contents.keeper_arguments(0),
+        "Entrypoint": contents.relocated_python(),
+        "Cmd": contents.keeper_arguments(limits),
         "User": f"{contents.UID}:{contents.UID}",
         "WorkingDir": "/",
         "Hostname": "sandbox",
@@ -57,6 +57,8 @@ def _configuration(spec: SandboxSpec, labels: dict[str, str]) -> dict[str, Any]:
             "LogConfig": {"Type": "none"},
             "Memory": limits.memory_mb * MB,
             "MemorySwap": limits.memory_mb * MB,
+            "NanoCpus": int(min(limits.cpus, cpus) * 1e9),
+            "CgroupnsMode": "private",  # So the counters that the keeper reads are this sandbox's own.
             "PidsLimit": limits.processes,
             "Tmpfs": tmpfs,
             "Mounts": mounts,
@@ -65,26 +67,24 @@ def _configuration(spec: SandboxSpec, labels: dict[str, str]) -> dict[str, Any]:
 
 
 class ContainerPipe:
-    def __init__(self, api: APIClient, spec: SandboxSpec, labels: dict[str, str]) -> None:
+    def __init__(self, api: APIClient, spec: SandboxSpec, labels: dict[str, str], cpus: int) -> None:
+        """`cpus` is how many the engine has, or 0 if it cannot limit them."""
         self._api, self._id, self._started = api, "", int(time.time())
         self._stderr = b""
         try:
-            self._id = api.create_container_from_config(_configuration(spec, labels))["Id"]
-            # Attach before the start, or early output is lost. The wrapper keeps the connection open.
-            self._attached = api.attach_socket(self._id, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
-            self._socket: socket.socket = getattr(self._attached, "_sock", self._attached)
-            self._socket.settimeout(None)
-            self._reader = self._socket.makefile("rb", CHUNK)
+            self._id = api.create_container_from_config(_configuration(spec, labels, cpus))["Id"]
+            # Attach before the start, or early output is lost.
+            self._stream = Duplex(api.attach_socket(self._id, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}))
+            self._reader = io.BufferedReader(self._stream, CHUNK)
             api.start(self._id)
         except ENGINE_ERRORS as error:
             with suppress(*ENGINE_ERRORS):
                 api.remove_container(self._id, force=True, v=True)
-            raise FaultError(
-                "sandbox", f"the container did not start: {getattr(error, 'explanation', error)}"
-            ) from None
+            cause = getattr(error, "explanation", error)
+            raise FaultError("sandbox", f"the container did not start: {cause}", may_pass=True) from None
 
     def send(self, data: bytes) -> None:
-        self._socket.sendall(data)
+        self._stream.send(data)
 
     def receive(self) -> bytes:
         with suppress(OSError):
@@ -96,18 +96,15 @@ class ContainerPipe:
                 self._stderr = (self._stderr + data)[-2000:]
         return b""
 
-    def explain(self) -> FaultError:
+    def explain(self) -> str:
         with suppress(*ENGINE_ERRORS):
             filters = {"container": self._id, "event": "oom"}
             if list(self._api.events(since=self._started - 60, until=int(time.time()) + 1, filters=filters)):
-                return OutOfMemoryError()
-        return FaultError("sandbox", self._stderr.decode(errors="replace").strip() or "the container was stopped")
+                raise OutOfMemoryError
+        return self._stderr.decode(errors="replace").strip() or "the container was stopped"
 
     def end(self) -> None:
-        with suppress(OSError):
-            self._socket.shutdown(socket.SHUT_RDWR)
+        self._stream.end()
 
     def release(self) -> None:
         self._reader.close()
-        self._attached.close()
-        self._socket.close()

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 MAX_ENTRIES = 500_000
 MAX_PATH = 2048
-PAGE = os.sysconf("SC_PAGE_SIZE")
+PAGE = os.sysconf("SC_PAGE_SIZE") if os.name == "posix" else 4096
+_BINARY, _NO_FOLLOW = getattr(os, "O_BINARY", 0), getattr(os, "O_NOFOLLOW", 0)
 
 
 class Writer:
@@ -46,7 +47,7 @@ class Writer:
         elif kind == b"link":
             os.symlink(identity, path)
         else:
-            self._file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o755 if executable else 0o644)
+            self._file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o755 if executable else 0o644)
 
     def close(self) -> None:
         if self._file >= 0:
@@ -83,7 +84,10 @@ def differences(folder: bytes, known: dict[bytes, list[bytes]], budget: int) -> 
                 b"%d" % size,
                 digest.hexdigest().encode(),
             ]
-        if known.pop(name, None) != fields:
+        before = known.pop(name, None)
+        if os.name == "nt":  # It has no executable bit to change.
+            fields[1] = before[1] if before and before[0] == fields[0] else b""
+        if before != fields:
             yield frames.ENTRY, frames.join(name, *fields)
             if fields[0] == b"file":
                 yield from ((frames.DATA, chunk) for chunk in _read(path))
@@ -115,15 +119,17 @@ def _walk(folder: bytes) -> tuple[list[tuple[bytes, os.stat_result]], list[tuple
 def _open_up(folder: bytes) -> bool:
     """A command may have taken away a folder's permissions, or the folder itself."""
     try:
-        if not os.access(folder, os.R_OK | os.X_OK):
+        status = os.lstat(folder)
+        is_folder = stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", 0)  # A junction is a link.
+        if is_folder and not os.access(folder, os.R_OK | os.X_OK):
             os.chmod(folder, 0o755)
-        return stat.S_ISDIR(os.lstat(folder).st_mode)
+        return is_folder
     except OSError:
         return False
 
 
 def _read(path: bytes) -> "Iterator[bytes]":
-    file = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
+    file = os.open(path, os.O_RDONLY | _NO_FOLLOW | _BINARY)
     try:
         while chunk := os.read(file, frames.CHUNK):
             yield chunk

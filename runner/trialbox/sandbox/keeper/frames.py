@@ -21,6 +21,7 @@ EXIT = 10  # exit code
 OPEN = 11  # a connection to the listening port, on a channel of the keeper's choosing
 LEFT_OUT = 12  # path, reason
 FOLDER = 13  # the folder that the entries of a PUT go into
+LIMIT = 14  # the name of a limit that was reached; every process is then killed
 
 FIRST_CONNECTION = 1 << 31
 

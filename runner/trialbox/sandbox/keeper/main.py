@@ -3,16 +3,20 @@
 import _signal  # type: ignore[import-not-found]
 import os
 import sys
+import time
 
 from . import files, frames
 from .guard import guard
 from .streams import Streams
+from .watch import Watch
 
 MAX_CONNECTIONS = 256
+LOOK_EVERY_MS = 50
 
 
 class Keeper:
-    def __init__(self) -> None:
+    def __init__(self, watch: Watch) -> None:
+        self._watch, self._next_look, self._is_busy = watch, 0.0, False
         self._streams = Streams()
         self._unpacker = frames.Unpacker()
         self._commands: dict[int, int] = {}
@@ -40,7 +44,15 @@ class Keeper:
         self._streams.watch(woken, on_child)
         self._streams.watch(0, self._receive)
         while True:
-            self._streams.turn()
+            self._streams.turn(LOOK_EVERY_MS if self._is_busy else None)
+            if self._is_busy and time.monotonic() >= self._next_look:
+                self._look()
+
+    def _look(self) -> None:
+        if limit := self._watch.reached():
+            self._streams.send(frames.LIMIT, 0, limit)
+            self._kill(0, [])
+        self._next_look = time.monotonic() + LOOK_EVERY_MS / 1000
 
     def _receive(self) -> None:
         data = os.read(0, frames.CHUNK)
@@ -89,6 +101,7 @@ class Keeper:
             for fd in theirs:
                 os.close(fd)
         self._commands[pid] = channel
+        self._is_busy, self._next_look = True, time.monotonic() + LOOK_EVERY_MS / 1000
         try:  # When memory runs out, the kernel should pick a command and not the keeper.
             with open(f"/proc/{pid}/oom_score_adj", "wb", buffering=0) as score:
                 score.write(b"1000")
@@ -101,6 +114,8 @@ class Keeper:
                 if ended[0] in self._commands:
                     code = os.waitstatus_to_exitcode(ended[1])
                     code = code if code >= 0 else 128 - code
+                    if self._is_busy:
+                        self._look()
                     self._streams.drain()
                     self._streams.send(frames.EXIT, self._commands.pop(ended[0]), b"%d" % code)
         except ChildProcessError:
@@ -108,6 +123,7 @@ class Keeper:
 
     def _kill(self, _channel: int, _fields: list[bytes]) -> None:
         """Every process descends from this one, so when it has no child left, none is alive."""
+        self._is_busy = False
         try:
             os.kill(-1, _signal.SIGKILL)
         except ProcessLookupError:
@@ -151,6 +167,7 @@ class Keeper:
 
 
 def main() -> None:
-    guard(int(sys.argv[1]))
+    process_cap, processes, memory = map(int, sys.argv[1:4])
+    guard(process_cap)
     os.umask(0o022)
-    Keeper().serve()
+    Keeper(Watch(processes, memory, sys.argv[4:])).serve()

@@ -55,9 +55,9 @@ class Streams:
         for poll in self._handlers.pop(fd)[1] if fd in self._handlers else ():
             poll.unregister(fd)
 
-    def turn(self) -> None:
+    def turn(self, milliseconds: int | None) -> None:
         self._flush()
-        for fd, _ in (self._when_behind if self._unsent else self._everything).poll():
+        for fd, _ in (self._when_behind if self._unsent else self._everything).poll(milliseconds):
             if fd in self._handlers:
                 self._handlers[fd][0]()
 

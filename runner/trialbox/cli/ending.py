@@ -1,0 +1,48 @@
+"""The end of a run: its table, what to do next, and its exit status."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+
+import click
+
+from trialbox.core.errors import is_disk_full
+from trialbox.engine.run import Ending
+from trialbox.report.publish import publish
+from trialbox.report.tables import printable
+from trialbox.report.terminal import closing_text
+from trialbox.report.view import View
+from trialbox.store.folder import RunFolder
+
+
+def show(folder: RunFolder) -> View:
+    view = publish(folder)
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    click.echo(f"{closing_text(view, width)}\nReport: {folder.path / 'report.html'}")
+    return view
+
+
+def conclude(ending: Ending) -> None:
+    stopped, view = ending.stopped_because, None
+    try:
+        view = show(ending.folder)
+    except OSError as error:
+        if not is_disk_full(error):
+            raise
+        stopped = "the disk is full"
+    if stopped:
+        click.echo(printable(f"The run stopped: {stopped}."), err=True)
+    unscored = not view or sum(row.scored for row in view.standings) < view.meta.trials
+    if unscored:
+        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+        click.echo(f"To run what has no score: {join(['trialbox', 'resume', str(ending.folder.path)])}", err=True)
+    if ending.interrupted:
+        raise KeyboardInterrupt
+    least = view and view.meta.request.fail_under
+    low = [row.agent for row in view.standings if (row.pass_rate or 0) + 1e-12 < least] if view and least else []
+    if low:
+        click.echo(f"Below --fail-under {least}: {', '.join(low)}.", err=True)
+    if low or unscored:
+        raise click.exceptions.Exit(1)

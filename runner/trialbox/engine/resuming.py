@@ -1,0 +1,91 @@
+"""Reads back what a run was asked to do, and refuses to go on with anything else."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from trialbox import assets
+from trialbox.core.errors import InputError
+from trialbox.core.model import SCRIPTED, ModelEntry, Route
+from trialbox.core.results import RunMeta
+from trialbox.engine.selection import Selection, select
+from trialbox.settings import Settings
+
+
+def as_recorded(path: Path, run: Path) -> str:
+    """Relative to the run, so that it holds no absolute path and can be moved along with its tasks."""
+    try:
+        return "./" + Path(os.path.relpath(path.parent.resolve() / path.name, run.resolve())).as_posix()
+    except ValueError:  # Another drive, on Windows.
+        return path.as_posix()
+
+
+def _found_from(run: Path, recorded: str) -> str:
+    """A shipped suite or agent is recorded by its bare name."""
+    if "/" not in recorded:
+        return recorded
+    if not os.path.exists(path := os.path.normpath(run.resolve() / recorded)):
+        raise InputError(f"cannot resume {run}: it needs {path}. Put that back, or move the run to where it was.")
+    return path
+
+
+def _entry(route: Route) -> ModelEntry:
+    model = f"{SCRIPTED}/{route.script}" if route.script else f"{route.provider}/{route.name}"
+    return ModelEntry(model=model, base_url=route.base_url, api_key_env=route.api_key_env, speaks=route.speaks)
+
+
+def reopen(run: Path, meta: RunMeta, settings: Settings) -> tuple[Selection, Settings]:
+    """Of today's settings, only those that cannot change a score are kept."""
+    request = meta.request
+    agents = {name: _found_from(run, source) for name, source in request.agents.items()}
+    recorded = {
+        "agent": tuple(f"{agents[name]}={model}" if model else agents[name] for name, model in meta.entrants),
+        "model": (),
+        "models": {label: _entry(route) for label, route in meta.models.items()},
+        "backend": meta.isolation.backend,
+        "jobs": settings.jobs or meta.jobs,
+        "out": run,
+        "rootfs": request.rootfs and Path(_found_from(run, request.rootfs)),
+        "exported_images": {name: Path(_found_from(run, file)) for name, file in request.exported_images.items()},
+        **meta.model_dump(include={"seed", "repeats"}),
+        **request.model_dump(include={"time_limit", "max_steps"}),
+    }
+    settings = settings.model_copy(update=recorded)
+    sources = [_found_from(run, name) if "/" in name else str(assets.DATASETS / name) for name in request.tasks]
+    selection = select(sources, settings, only=meta.tasks)
+    if changes := list(_changes(meta, selection)):
+        more = f" and {len(changes) - 5} more" if len(changes) > 5 else ""
+        raise InputError(f"cannot resume {run}: {', '.join(changes[:5])}{more}. Undo that, or start a new run.")
+    return selection, settings
+
+
+def _changes(meta: RunMeta, selection: Selection) -> Iterator[str]:
+    for name, record in meta.tasks.items():
+        if name not in selection.tasks:
+            yield f"task {name!r} is gone"
+        elif selection.limits[name] != record.limits:
+            yield f"the limits of task {name!r} have changed"
+        elif selection.tasks[name].ref.digest != record.digest:
+            yield f"task {name!r} has changed"
+    for name, agent in selection.agents.items():
+        if agent.digest != meta.agents[name].digest:
+            yield f"agent {name!r} has changed"
+
+
+def carried_on(meta: RunMeta, now: RunMeta, selection: Selection) -> RunMeta:
+    """An environment that was built again from the same pins is noted. Another image of the same name is refused."""
+    for label, route in now.models.items():
+        if route.base_url != meta.models[label].base_url or route.scripted != meta.models[label].scripted:
+            raise InputError(
+                f"cannot resume: model {label!r} now leads to another server. Undo that, or start a new run."
+            )
+    rebuilt = [name for name, record in meta.tasks.items() if now.tasks[name].environment != record.environment]
+    for name in rebuilt:
+        if image := selection.tasks[name].environment.image or meta.request.rootfs:
+            raise InputError(f"cannot resume: the image {image} has changed. Restore it, or start a new run.")
+    notes = [
+        *(["an environment was rebuilt"] if rebuilt or now.agents != meta.agents else []),
+        *(f"{name} was {new}" for name, new in now.versions.items() if new != meta.versions.get(name)),
+        *(["the sandbox enforced other limits"] if now.isolation.enforced != meta.isolation.enforced else []),
+    ]
+    return meta.model_copy(update={"changed_on_resuming": tuple(dict.fromkeys((*meta.changed_on_resuming, *notes)))})

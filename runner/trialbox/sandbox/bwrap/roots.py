@@ -1,0 +1,113 @@
+"""What a bubblewrap sandbox's root is made of: the host's tools, or an exported image."""
+
+import hashlib
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+
+from trialbox import assets
+from trialbox.core import layout
+from trialbox.core.agent import Agent
+from trialbox.core.environment import Environment
+from trialbox.core.errors import InputError
+from trialbox.core.frozen import digest_of
+from trialbox.core.limits import Limits
+from trialbox.core.sandbox import Root, Say
+from trialbox.core.task import Task
+from trialbox.core.tree import parents, tree_digest
+from trialbox.sandbox import contents
+from trialbox.sandbox.host.cache import HostCache
+from trialbox.sandbox.host.facts import refuse_environment
+from trialbox.sandbox.host.folders import write_tree
+from trialbox.sandbox.tools import run_tool
+from trialbox.settings import Settings
+
+IMAGE = "/"
+"""The place, among a root's mounts, of an exported image."""
+
+
+class Roots:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._cache = HostCache(settings.cache_dir, contents.SYSTEM_PATH)
+
+    @cached_property
+    def _python(self) -> str:
+        """One that lies in the system's folders, since a sandbox sees no others."""
+        for name in ("python3", *(f"python3.{minor}" for minor in range(16, 10, -1))):
+            for folder in ("/usr/bin", "/usr/local/bin"):
+                real = os.path.realpath(f"{folder}/{name}")
+                if re.fullmatch(r"/usr/.*/python3\.(1[1-9]|[2-9]\d)", real) and os.access(real, os.X_OK):
+                    return real
+        raise InputError("sandboxes need Python 3.11 or later under /usr. Install your system's python3 package.")
+
+    def bare(self) -> Root:
+        """The keeper alone."""
+        return self._root({layout.KEEPER: self._keeper(False, lambda _: None)})
+
+    def prepare(self, task: Task | None, agent: Agent | None, say: Say) -> Root:
+        environment = task.environment if task else Environment()
+        refuse_environment(task, "bubblewrap", ("apt", "dockerfile"))
+        if archive := self._settings.exported_images.get(environment.image or ""):
+            return self._on_image(archive, agent, say)
+        refuse_environment(task, "bubblewrap", ("image",), ", or name its `docker export` under [exported_images]")
+        if self._settings.rootfs:
+            refuse_environment(task, "an exported image", ("pip",), ", or leave out --rootfs")
+            return self._on_image(self._settings.rootfs, agent, say)
+        python = self._cache.python(self._python, environment.pip, say, seen_as=layout.PYTHON)
+        return self._root(
+            {layout.KEEPER: self._keeper(False, say), layout.PYTHON: python} | self._cache.agent(agent, say)
+        )
+
+    def _on_image(self, archive: Path, agent: Agent | None, say: Say) -> Root:
+        def unpack(folder: Path) -> None:
+            say(f"{archive.name}: unpacking")
+            with archive.open("rb") as file:
+                (folder / "sha256").write_text(hashlib.file_digest(file, "sha256").hexdigest())
+            (root := folder / "root").mkdir()
+            options = ("--no-same-owner", "--no-same-permissions", "--anchored", "--exclude=dev/*", "--exclude=./dev/*")
+            run_tool(["tar", "-x", "-f", archive, "-C", root, *options], archive.name, say)
+            if not os.path.lexists(root / "bin") and not os.path.lexists(root / "usr"):
+                raise InputError(
+                    f"{archive} holds no root file system. Make it with `docker export`, not `docker save`."
+                )
+            _add_mount_points(root)
+
+        status = archive.stat()
+        folder = self._cache.entry("image", (str(archive.resolve()), status.st_size, status.st_mtime_ns), unpack)
+        mounts = {IMAGE: folder / "root", layout.KEEPER: self._keeper(True, say)} | self._cache.agent(agent, say)
+        return self._root(mounts).model_copy(update={"digest": "sha256:" + (folder / "sha256").read_text()})
+
+    def _keeper(self, with_python: bool, say: Say) -> Path:
+        script = assets.IMAGES / "keeper" / "relocate.sh"
+
+        def fill(folder: Path) -> None:
+            write_tree(contents.keeper_tree(), folder)
+            compile_only = [self._python, "-I", "-m", "compileall", "-q", "-d", layout.KEEPER]
+            run_tool([*(["sh", str(script), self._python] if with_python else compile_only), folder], "the keeper", say)
+
+        key = tree_digest(contents.keeper_tree()), self._python, with_python and script.read_text()
+        return self._cache.entry("keeper", key, fill)
+
+    def _root(self, mounts: dict[str, Path]) -> Root:
+        env = dict(contents.DEFAULT_ENV)
+        if layout.AGENT in mounts:
+            env["PATH"] += f":{layout.AGENT}/bin"
+        return Root(
+            digest="host:" + digest_of([path.name for path in mounts.values()]),
+            base=self._python,
+            mounts={target: str(source) for target, source in mounts.items()},
+            env=env,
+        )
+
+
+def _add_mount_points(root: Path) -> None:
+    """They cannot be made later, in a read-only root. A link in the way is replaced, never followed."""
+    for place in (layout.KEEPER, layout.AGENT, layout.ADAPTER, "/etc", "/proc", *contents.writable(Limits())):
+        for name in reversed([place[1:], *parents(place[1:])]):
+            if (root / name).is_symlink() or (root / name).is_file():
+                (root / name).unlink()
+            (root / name).mkdir(exist_ok=True)
+    (root / "etc/hosts").unlink(missing_ok=True)
+    (root / "etc/hosts").write_text(contents.ETC["hosts"])

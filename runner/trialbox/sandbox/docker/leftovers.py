@@ -1,0 +1,71 @@
+"""Removes from the engine what is ours, and nothing else."""
+
+import time
+from contextlib import suppress
+from typing import Any
+
+from docker import APIClient
+from docker.errors import APIError
+
+from trialbox.sandbox.docker.builder import LABEL, RUNNER
+from trialbox.sandbox.presence import Presence
+
+_STALE = 3600
+"""Seconds after which a container that was never started is a leftover, whoever made it."""
+
+
+def _containers(api: APIClient, label: str = RUNNER) -> list[Any]:
+    return list(api.containers(all=True, filters={"label": label}))
+
+
+def _remove(api: APIClient, container: Any) -> None:
+    with suppress(APIError):  # The engine may be removing it already.
+        if container["State"] == "paused":
+            api.unpause(container["Id"])
+        api.remove_container(container["Id"], force=True, v=True)
+
+
+def await_removal(api: APIClient, runner: str) -> None:
+    """The engine removes a container by itself once its keeper has exited. One that lingers is forced."""
+    started = time.monotonic()
+    while (left := _containers(api, f"{RUNNER}={runner}")) and (waited := time.monotonic() - started) < 30:
+        for container in left if waited > 1 else ():
+            _remove(api, container)
+        time.sleep(0.01)
+
+
+def sweep(api: APIClient, presence: Presence) -> int:
+    """A container outlasts its runner only if it was not yet started, or was paused."""
+    containers = _containers(api)
+    dead = presence.dead_among({container["Labels"][RUNNER] for container in containers})
+    left = [
+        container
+        for container in containers
+        if container["Labels"][RUNNER] in dead
+        or (container["State"] == "created" and container["Created"] < time.time() - _STALE)
+    ]
+    for container in left:
+        _remove(api, container)
+    return len(left)
+
+
+def clear(api: APIClient) -> str:
+    """An image built on one of ours inherits the label, so the name must be ours too."""
+    if _containers(api):
+        return "Kept Docker's images and volumes: a run on this engine is using them."
+    volumes = [volume["Name"] for volume in api.volumes(filters={"label": LABEL})["Volumes"] or ()]
+    images = sorted(api.images(filters={"label": LABEL}), key=lambda image: -image["Created"])
+    tags = [
+        tag
+        for image in images
+        for tag in image["RepoTags"] or ()
+        if tag.removeprefix("localhost/").startswith("trialbox/")
+    ]
+    stages = [image["Id"] for image in api.images(filters={"label": f"{LABEL}=stage", "dangling": True})]
+    removed = [0, 0]
+    for index, remove, names in ((0, api.remove_volume, volumes), (1, api.remove_image, stages + tags)):
+        for name in names:
+            with suppress(APIError):  # Something that is not ours uses it.
+                remove(name)
+                removed[index] += 1
+    return f"Removed {removed[0]} volumes and {removed[1]} images from Docker." if any(removed) else ""

@@ -1,0 +1,1 @@
+"""What the backends that run on the host's own tools share."""

@@ -1,0 +1,115 @@
+"""Installs pins on the host, once, into folders that sandboxes may only read."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from filelock import FileLock
+
+from trialbox import assets
+from trialbox.core import layout
+from trialbox.core.agent import Agent
+from trialbox.core.errors import InputError
+from trialbox.core.frozen import digest_of
+from trialbox.core.once import Once
+from trialbox.core.placeholders import machine_name
+from trialbox.core.sandbox import Say
+from trialbox.core.tree import tree_digest
+from trialbox.sandbox import contents
+from trialbox.sandbox.host.folders import remove_tree, write_tree
+from trialbox.sandbox.tools import run_tool
+
+SCRIPTS = "Scripts" if os.name == "nt" else "bin"
+
+
+class HostCache:
+    def __init__(self, cache_dir: Path, system_path: str) -> None:
+        self._folder, self._system_path = cache_dir.resolve() / "host", system_path
+        self._made: Once[Path] = Once()
+
+    def entry(self, kind: str, key: object, fill: Callable[[Path], None]) -> Path:
+        folder = self._folder / f"{kind}-{digest_of(key, machine_name())}"
+        return self._made.get(folder, lambda: _make(folder, fill))
+
+    def python(self, python: str, packages: Sequence[str], say: Say, seen_as: str | None = None) -> Path:
+        script, what = assets.IMAGES / "base" / "make_python.py", " ".join(("Python with pytest", *packages))
+
+        def fill(folder: Path) -> None:
+            say(f"{what}: setting up")
+            write_tree(contents.python_tree(), folder / "source")
+            run_tool([python, "-I", script, folder / "source", folder, seen_as or folder], what, say)
+            if packages:
+                run_tool([sys.executable, "-I", "-m", "pip", "--python", folder, "install", *packages], what, say)
+            for program in (folder / SCRIPTS).iterdir() if seen_as else ():
+                if not program.is_symlink() and program.is_file() and (text := program.read_bytes()).startswith(b"#!"):
+                    program.write_bytes(text.replace(bytes(folder), os.fsencode(seen_as or "")))
+
+        key = python, seen_as or str(self._folder), contents.pytest_versions(), script.read_text(), sorted(packages)
+        return self.entry("python", key, fill)
+
+    def agent(self, agent: Agent | None, say: Say) -> dict[str, Path]:
+        """Its adapter and its program, by the places that they have in an image."""
+        folders = {}
+        if agent and agent.files:
+            tree = contents.adapter_tree(agent)
+            folders[layout.ADAPTER] = self.entry("adapter", tree_digest(tree), lambda folder: write_tree(tree, folder))
+        if agent and (agent.manifest.install.npm or agent.manifest.install.needs):
+            folders[layout.AGENT] = self._program(agent, say)
+        return folders
+
+    def _program(self, agent: Agent, say: Say) -> Path:
+        name, install = agent.name, agent.manifest.install
+        packages = install.packages(machine_name())
+        needs = install.needs.items()
+        missing = {program: package for program, package in needs if not shutil.which(program, path=self._system_path)}
+
+        def fill(folder: Path) -> None:
+            say(f"{name}: installing {' '.join(packages)}")
+            if packages:
+                run_tool(["sh", assets.IMAGES / "packages" / "npm.sh", folder, *packages], name, say, cwd=folder)
+            for program, package in missing.items():
+                _from_debian(name, program, package, folder, say)
+
+        return self.entry("agent", (packages, missing), fill)
+
+
+def clear_cache(cache_dir: Path) -> int:
+    """Only entries of our own making, since the setting may name a folder that holds other things too."""
+    folders = list(cache_dir.glob(f"host/*-{'[0-9a-f]' * 20}"))
+    for folder in folders:
+        for suffix in (".done", ".lock"):
+            folder.with_suffix(suffix).unlink(missing_ok=True)
+        remove_tree(folder)
+    return len(folders)
+
+
+def _make(folder: Path, fill: Callable[[Path], None]) -> Path:
+    """It counts only once it is marked as done. A sandbox's uid can read it whatever the umask is."""
+    done = folder.with_suffix(".done")
+    if not (done.exists() and folder.exists()):
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not (done.exists() and folder.exists()):
+                done.unlink(missing_ok=True)
+                remove_tree(folder)
+                folder.mkdir()
+                fill(folder)
+                if os.name == "posix":
+                    run_tool(["chmod", "-R", "a+rX", folder], folder.name, lambda _: None)
+                done.touch()
+    return folder
+
+
+def _from_debian(agent: str, program: str, package: str, folder: Path, say: Say) -> None:
+    """Unpack one program from the host's own distribution, which needs no root and installs nothing."""
+    work = folder / "debian"
+    work.mkdir()
+    try:
+        run_tool(["sh", "-ec", 'apt-get download "$1"; dpkg-deb -x ./*.deb .', "sh", package], agent, say, cwd=work)
+        (folder / "bin").mkdir(exist_ok=True)
+        os.rename(work / "usr/bin" / program, folder / "bin" / program)
+    except (InputError, FileNotFoundError):
+        raise InputError(f"{agent} needs the program {program}. Install your system's {package} package.") from None
+    remove_tree(work)

@@ -1,0 +1,50 @@
+"""Writes and removes folders on the host."""
+
+import os
+import stat
+from itertools import count
+from pathlib import Path
+
+from trialbox.core.tree import Tree
+
+
+def write_tree(tree: Tree, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, entry in sorted(tree.items()):
+        path = folder / name
+        if entry.kind == "dir":
+            path.mkdir()
+        elif entry.kind == "link":
+            path.symlink_to(entry.identity)
+        else:
+            with path.open("xb") as file:
+                file.writelines(entry.chunks())
+            path.chmod(0o755 if entry.executable else 0o644)
+
+
+def remove_tree(folder: Path) -> None:
+    """Whatever a command made of it. `shutil.rmtree` gives up on a folder that is unreadable or very deep.
+
+    Each folder is moved up to the top before it is emptied, so no path grows long. No link is followed.
+    """
+    if not os.path.lexists(folder):
+        return
+    names, pending = count(), [folder]
+    while pending:
+        current = pending.pop()
+        current.chmod(0o700)
+        for item in list(os.scandir(current)):
+            status = item.stat(follow_symlinks=False)
+            if stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", 0):
+                os.chmod(item, 0o700)
+                while os.path.lexists(moved := folder / f"{next(names)}.removing"):
+                    pass
+                os.rename(item, moved)
+                pending.append(moved)
+            else:
+                if os.name == "nt" and stat.S_ISREG(status.st_mode):
+                    os.chmod(item, 0o600)
+                os.unlink(item)
+        if current != folder:
+            current.rmdir()
+    folder.rmdir()

@@ -1,0 +1,167 @@
+"""A sandbox that is a folder of the host, for systems with no namespaces. A Confinement holds its processes."""
+
+import os
+import shutil
+import socket
+import subprocess
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Protocol
+
+from trialbox.core import layout
+from trialbox.core.errors import FaultError, is_disk_full
+from trialbox.core.layout import Places
+from trialbox.core.limits import MB, Exceeded
+from trialbox.core.sandbox import Command, SandboxSpec, Snapshot
+from trialbox.core.tree import Tree
+from trialbox.sandbox.host.folders import remove_tree, write_tree
+from trialbox.sandbox.host.port import GatewayPort
+from trialbox.sandbox.host.process import HostProcess
+from trialbox.sandbox.keeper import files
+from trialbox.sandbox.transfer import Receiver, entry_fields
+
+LOOK_EVERY = 0.25
+
+
+class Confinement(Protocol):
+    def start(self, argv: Sequence[str], env: Mapping[str, str], cwd: str) -> "subprocess.Popen[bytes]":
+        """With pipes for all three streams."""
+
+    def reached(self) -> Exceeded | None: ...
+
+    def kill(self) -> None:
+        """Return when every process is dead."""
+
+    def close(self) -> None: ...
+
+
+class HostSandbox:
+    def __init__(self, folder: Path, spec: SandboxSpec, confine: Callable[[Path, Places], Confinement]) -> None:
+        self._folder, self._spec, self._confine = folder, spec, confine
+        self._stack, self._lock, self._ended = ExitStack(), threading.RLock(), threading.Event()
+        self._processes: list[HostProcess] = []
+        self._confinement: Confinement | None = None
+        self._listener = socket.create_server(("127.0.0.1", 0)) if spec.dial else None
+        self.exceeded: Exceeded | None = None
+        self.places = Places(
+            workspace=str(folder / "workspace"),
+            home=str(folder / "home"),
+            tmp=str(folder / "tmp"),
+            agent=spec.root.mounts.get(layout.AGENT, layout.AGENT),
+            adapter=spec.root.mounts.get(layout.ADAPTER, layout.ADAPTER),
+            gateway_port=self._listener.getsockname()[1] if self._listener else 0,
+            windows=os.name == "nt",
+        )
+        self.env: Mapping[str, str] = spec.root.env | self.places.variables()
+        limits, places = spec.limits, self.places
+        self._caps = {
+            places.workspace: limits.workspace_mb,
+            places.home: limits.scratch_mb,
+            places.tmp: limits.scratch_mb,
+        }
+
+    def begin(self) -> None:
+        if self._listener and self._spec.dial:
+            self._stack.callback(GatewayPort(self._listener, self._spec.dial).close)
+        self._stack.callback(remove_tree, self._folder)
+        for folder in self._caps:
+            os.makedirs(folder)
+        self._confinement = self._confine(self._folder, self.places)
+        self._stack.callback(self._confinement.close)
+        watcher = threading.Thread(target=self._watch, daemon=True)
+        watcher.start()
+        self._stack.callback(watcher.join)
+
+    def _watch(self) -> None:
+        while not self._ended.wait(LOOK_EVERY):
+            self._look()
+
+    def _look(self) -> None:
+        is_full = any(_size(folder) > megabytes * MB for folder, megabytes in self._caps.items())
+        with self._lock:
+            if self._ended.is_set() or not self._confinement or not self._processes:
+                return
+            if limit := self._confinement.reached() or ("disk_limit" if is_full else None):
+                self.exceeded = self.exceeded or limit
+                self._confinement.kill()
+
+    def _alive(self) -> Confinement:
+        if self._ended.is_set() or not self._confinement:
+            raise FaultError("sandbox", "the sandbox was closed")
+        return self._confinement
+
+    def _on_exit(self) -> None:
+        self._look()
+        self._alive()
+
+    def spawn(self, command: Command) -> HostProcess:
+        env, workspace = {**self.env, **command.env}, self.places.workspace
+        name = command.argv[0]
+        if not (
+            program := shutil.which(os.path.join(workspace, name) if os.path.dirname(name) else name, path=env["PATH"])
+        ):
+            raise FaultError("sandbox", f"{name}: No such file or directory")
+        with self._lock:
+            try:
+                started = self._alive().start([program, *command.argv[1:]], env, workspace)
+            except OSError as error:
+                raise FaultError("sandbox", f"{name}: {error.strerror}") from None
+            self._processes.append(HostProcess(started, command, self._on_exit))
+            return self._processes[-1]
+
+    def put(self, folder: str, tree: Tree) -> None:
+        self._alive()
+        if sum(entry.size for entry in tree.values()) > self._caps.get(folder, self._spec.limits.scratch_mb) * MB:
+            raise FaultError("sandbox", "No space left on device")
+        try:
+            write_tree(tree, Path(folder))
+        except OSError as error:
+            if is_disk_full(error):
+                raise
+            raise FaultError("sandbox", f"{Path(error.filename).name}: {error.strerror}") from None
+
+    def get(self, folder: str, known: Tree) -> Snapshot:
+        """A command may have put a link in the folder's way. Nothing behind one is read."""
+        self._alive()
+        if Path(os.path.realpath(folder)) != Path(folder):
+            return Snapshot({}, ["the folder was replaced by a link"])
+        receiver, fields = Receiver(known), map(entry_fields, known.items())
+        budget = self._spec.limits.workspace_mb * MB
+        for frame in files.differences(os.fsencode(folder), {name: rest for name, *rest in fields}, budget):
+            receiver.take(*frame)
+        return receiver.snapshot()
+
+    def kill(self) -> None:
+        with self._lock:
+            self._alive().kill()
+            processes, self._processes = self._processes, []
+        for process in processes:
+            process.finish()
+
+    def end(self) -> None:
+        with self._lock:
+            if not self._ended.is_set():
+                self._ended.set()
+                if self._confinement:
+                    self._confinement.kill()
+
+    def close(self) -> None:
+        self.end()
+        for process in self._processes:
+            process.finish()
+        self._stack.close()
+
+
+def _size(folder: str) -> int:
+    """What it takes on the disk, so a sparse file counts for what it really holds."""
+    total, pending = 0, [folder]
+    for current in pending:
+        with suppress(OSError), os.scandir(current) as items:
+            for item in items:
+                status = item.stat(follow_symlinks=False)
+                total += getattr(status, "st_blocks", status.st_size // 512) * 512
+                if item.is_dir(follow_symlinks=False) and not getattr(status, "st_reparse_tag", 0):
+                    pending.append(item.path)
+    return total

@@ -1,0 +1,1 @@
+"""Windows Job Objects: limits and a tree kill, and no seal."""

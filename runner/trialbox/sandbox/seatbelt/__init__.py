@@ -1,0 +1,1 @@
+"""Seatbelt: macOS's own sandbox, through sandbox-exec."""
