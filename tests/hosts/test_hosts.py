@@ -28,7 +28,7 @@ def needs(*programs):
 def succeeds(argv, env=(), cwd=None):
     env = {name: value for name, value in (os.environ | dict(env)).items() if value is not None}
     done = subprocess.run(list(map(str, argv)), input="", capture_output=True, text=True, env=env, cwd=cwd, check=False)
-    assert done.returncode == 0, done.stdout[-6000:] + done.stderr[-3000:]
+    assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-3000:]
     return done.stdout
 
 
@@ -108,8 +108,11 @@ def test_podman(docker):
 
 @pytest.fixture(scope="module")
 def wine():
-    """Runs conda-forge's Windows Python, with the locked packages for Windows and this checkout's trialbox."""
-    needs("wine", "micromamba")
+    """Runs conda-forge's Windows Python, with the locked packages for Windows and this checkout's trialbox.
+
+    It is 3.11, because later ones ask WMI about the processor, which crashes Wine 8.
+    """
+    needs("wine", "micromamba", "x86_64-w64-mingw32-ld")
     folder, uv = Settings().cache_dir.with_name("trialbox-wine"), CHECKOUT / ".tools/bin/uv"
     python, site = folder / "python", folder / "python/Lib/site-packages"
     env = {"WINEPREFIX": str(folder / "prefix"), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml="}
@@ -125,11 +128,15 @@ def wine():
             "conda-forge",
             "--platform",
             "win-64",
-            "python=3.12",
+            "python=3.11",
         ]
         succeeds(create, {"CONDA_OVERRIDE_WIN": "10"})
         succeeds(["wine", "wineboot", "-i"], env)
-    install = [uv, "pip", "install", "--target", site, "--python-platform", "windows", "--python-version", "3.12"]
+        succeeds(["wine", "winecfg", "-v", "win10"], env)
+    # Wine 8 lacks the library from which Rust, and so pydantic, takes random bytes. This one forwards to an older call.
+    files.write(folder, {"random.def": "EXPORTS\nProcessPrng = advapi32.SystemFunction036\n"})
+    succeeds(["x86_64-w64-mingw32-ld", "--shared", "-e0", "-o", python / "bcryptprimitives.dll", folder / "random.def"])
+    install = [uv, "pip", "install", "--target", site, "--python-platform", "windows", "--python-version", "3.11"]
     succeeds([*install, "-r", CHECKOUT / "requirements.lock"])
     succeeds([*install, "--no-deps", "--reinstall", CHECKOUT])
     yield lambda *argv, **more: succeeds(["wine", python / "python.exe", *argv], env | more)

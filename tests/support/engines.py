@@ -16,7 +16,9 @@ def over_tls(socket_path, folder):
     """The variables that lead to the engine through a loopback port, with certificates both ways."""
     folder.mkdir()
     request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*request.split(), "-keyout", "key.pem", "-out", "cert.pem"], cwd=folder, check=True)
+    subprocess.run(
+        [*request.split(), "-keyout", "key.pem", "-out", "cert.pem"], cwd=folder, check=True, capture_output=True
+    )
     (folder / "key.pem").chmod(0o644)
     (folder / "ca.pem").write_bytes((folder / "cert.pem").read_bytes())
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=folder / "ca.pem")

@@ -17,17 +17,23 @@ from trialbox.sandbox import contents
 from trialbox.sandbox.choose import Context
 from trialbox.sandbox.docker import leftovers
 from trialbox.sandbox.docker.builder import LABEL, RUNNER, Builder
-from trialbox.sandbox.docker.container import ENGINE_ERRORS, ContainerPipe
+from trialbox.sandbox.docker.container import ENGINE_ERRORS, ContainerPipe, Engine
 from trialbox.sandbox.docker.images import Images
 from trialbox.sandbox.fleet import Fleet
 from trialbox.sandbox.kept import KeptSandbox
+
+
+def _connect(version: str) -> docker.APIClient:
+    api = docker.from_env(version=version, timeout=300, max_pool_size=256).api
+    api.trust_env = False  # Or REQUESTS_CA_BUNDLE would replace the engine's own certificate authority.
+    return api
 
 
 class DockerBackend:
     def __init__(self, context: Context) -> None:
         self._settings, self._presence = context.settings, context.presence
         labels = {LABEL: "sandbox", RUNNER: self._presence.name}
-        self._fleet = Fleet(lambda spec: KeptSandbox(ContainerPipe(self._api, spec, labels, self._cpus), spec))
+        self._fleet = Fleet(lambda spec: KeptSandbox(ContainerPipe(self._engine, spec, labels), spec))
         self.open = self._fleet.open
 
     def probe(self) -> Isolation:
@@ -36,9 +42,12 @@ class DockerBackend:
                 "ssh:// engines are not supported. Forward its socket with `ssh -L`, and name that instead."
             )
         try:
-            self._api = docker.from_env(timeout=300, max_pool_size=256).api
+            version = _connect("1.41").version(api_version=False)
+            self._api = _connect(version["ApiVersion"])
             engine = self._api.info()
         except ENGINE_ERRORS as error:
+            if "SSL" in str(error):
+                raise InputError(f"the Docker engine's TLS failed. Check its certificates. {error}") from None
             if "Permission" in str(error):
                 raise InputError(
                     "this user may not use the Docker engine. Join the group that owns its socket."
@@ -51,12 +60,13 @@ class DockerBackend:
         self._machine = machine_name("linux", engine["Architecture"])
         self._builder = Builder(self._api, self._settings.cache_dir / "locks", self._presence.name)
         self._images = Images(self._builder, self._settings, self._machine)
-        self._cpus: int = engine["NCPU"] if engine.get("CpuCfsQuota") else 0
+        is_podman = any("Podman" in part["Name"] for part in version.get("Components") or ())
+        self._engine = Engine(self._api, engine["NCPU"] if engine.get("CpuCfsQuota") else 0, is_podman)
         # Where the engine cannot limit memory or processes, the keeper still samples them.
         return Isolation.without(
-            () if self._cpus else ("cpu",),
+            () if self._engine.cpus else ("cpu",),
             backend="docker",
-            version=engine["ServerVersion"],
+            version="Podman " * is_podman + engine["ServerVersion"],
             machine=self._machine,
             cpus=engine["NCPU"],
             memory_mb=engine["MemTotal"] // MB,

@@ -4,6 +4,7 @@ import io
 import struct
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from docker import APIClient
@@ -21,10 +22,19 @@ _STREAM_HEADER = struct.Struct(">BxxxI")
 _STDOUT = 1
 
 
-def _configuration(spec: SandboxSpec, labels: dict[str, str], cpus: int) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Engine:
+    api: APIClient
+    cpus: int
+    """How many it has, or 0 if it cannot limit them."""
+    is_podman: bool
+
+
+def _configuration(spec: SandboxSpec, labels: dict[str, str], engine: Engine) -> dict[str, Any]:
     limits = spec.limits
+    owner = "U,notmpcopyup" if engine.is_podman else f"uid={contents.UID},gid={contents.UID}"
     tmpfs = {
-        folder: f"rw,exec,nosuid,nodev,size={megabytes}m,uid={contents.UID},gid={contents.UID},mode=755"
+        folder: f"rw,exec,nosuid,nodev,size={megabytes}m,{owner},mode=755"
         for folder, megabytes in contents.writable(limits).items()
     }
     mounts = [
@@ -57,7 +67,7 @@ def _configuration(spec: SandboxSpec, labels: dict[str, str], cpus: int) -> dict
             "LogConfig": {"Type": "none"},
             "Memory": limits.memory_mb * MB,
             "MemorySwap": limits.memory_mb * MB,
-            "NanoCpus": int(min(limits.cpus, cpus) * 1e9),
+            "NanoCpus": int(min(limits.cpus, engine.cpus) * 1e9),
             "CgroupnsMode": "private",  # So the counters that the keeper reads are this sandbox's own.
             "PidsLimit": limits.processes,
             "Tmpfs": tmpfs,
@@ -67,12 +77,12 @@ def _configuration(spec: SandboxSpec, labels: dict[str, str], cpus: int) -> dict
 
 
 class ContainerPipe:
-    def __init__(self, api: APIClient, spec: SandboxSpec, labels: dict[str, str], cpus: int) -> None:
-        """`cpus` is how many the engine has, or 0 if it cannot limit them."""
+    def __init__(self, engine: Engine, spec: SandboxSpec, labels: dict[str, str]) -> None:
+        api = engine.api
         self._api, self._id, self._started = api, "", int(time.time())
         self._stderr = b""
         try:
-            self._id = api.create_container_from_config(_configuration(spec, labels, cpus))["Id"]
+            self._id = api.create_container_from_config(_configuration(spec, labels, engine))["Id"]
             # Attach before the start, or early output is lost.
             self._stream = Duplex(api.attach_socket(self._id, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}))
             self._reader = io.BufferedReader(self._stream, CHUNK)
