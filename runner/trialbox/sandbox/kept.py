@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Mapping
 from concurrent.futures import Future
-from functools import partial
 
 from trialbox.core import layout
 from trialbox.core.errors import FaultError
@@ -12,7 +11,7 @@ from trialbox.core.sandbox import Command, SandboxSpec, Snapshot
 from trialbox.core.tree import Tree
 from trialbox.sandbox.keeper import frames
 from trialbox.sandbox.link import Link, Pipe
-from trialbox.sandbox.relay import relay
+from trialbox.sandbox.relay import Relay
 from trialbox.sandbox.transfer import Receiver, data_frames, encode, entry_frames
 
 
@@ -41,7 +40,7 @@ class KeptSandbox:
 
     def begin(self) -> None:
         if self._spec.dial:
-            self._link.on_open = partial(relay, self._link, self._spec.dial)
+            self._link.on_open = Relay(self._link, self._spec.dial).connect
             self._link.request(frames.LISTEN, self._link.new_channel(), b"%d" % self.places.gateway_port)
 
     @property

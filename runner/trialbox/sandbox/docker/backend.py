@@ -58,10 +58,10 @@ class DockerBackend:
         if engine["OSType"] != "linux":
             raise InputError("the Docker engine runs Windows containers. Switch it to Linux containers.")
         self._machine = machine_name("linux", engine["Architecture"])
-        self._builder = Builder(self._api, self._settings.cache_dir / "locks", self._presence.name)
-        self._images = Images(self._builder, self._settings, self._machine)
         is_podman = any("Podman" in part["Name"] for part in version.get("Components") or ())
         self._engine = Engine(self._api, engine["NCPU"] if engine.get("CpuCfsQuota") else 0, is_podman)
+        self._builder = Builder(self._engine, self._settings.cache_dir / "locks", self._presence.name)
+        self._images = Images(self._builder, self._settings, self._machine)
         # Where the engine cannot limit memory or processes, the keeper still samples them.
         return Isolation.without(
             () if self._engine.cpus else ("cpu",),

@@ -3,13 +3,12 @@
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from docker import APIClient
-from docker.errors import NotFound
+from docker.errors import APIError, NotFound
 from filelock import FileLock
 
 from trialbox.core.frozen import digest_of
@@ -17,6 +16,7 @@ from trialbox.core.once import Once
 from trialbox.core.sandbox import Say
 from trialbox.core.tree import Tree, overlay, tree_digest
 from trialbox.sandbox.docker import host
+from trialbox.sandbox.docker.container import Engine
 from trialbox.sandbox.tools import failure
 
 LABEL = "dev.trialbox"
@@ -36,8 +36,8 @@ class Volume:
 
 
 class Builder:
-    def __init__(self, api: APIClient, locks: Path, runner: str) -> None:
-        self._api, self._locks, self._runner = api, locks, runner
+    def __init__(self, engine: Engine, locks: Path, runner: str) -> None:
+        self._api, self._is_podman, self._locks, self._runner = engine.api, engine.is_podman, locks, runner
         self._images: Once[Image] = Once()
         self._volumes: Once[Volume] = Once()
 
@@ -130,9 +130,13 @@ class Builder:
                     "Image": image.id,
                     "Cmd": ["-"],
                     "Labels": {LABEL: "filler", RUNNER: self._runner},
-                    "HostConfig": {"Mounts": [mount]},
+                    "HostConfig": {"Mounts": [mount], "NetworkMode": "none"},
                 }
-                self._api.remove_container(self._api.create_container_from_config(filler)["Id"], v=True)
+                container = self._api.create_container_from_config(filler)["Id"]
+                if self._is_podman:  # It does so on starting one, even one with no program to run.
+                    with suppress(APIError):
+                        self._api.start(container)
+                self._api.remove_container(container, v=True)
             return Volume(name, mountpoint)
 
         return self._volumes.get(name, fill)

@@ -42,7 +42,10 @@ def _configuration(spec: SandboxSpec, labels: dict[str, str], engine: Engine) ->
         for target, source in spec.root.mounts.items()
         if source
     ]
-    tmpfs = {target: "ro" for target, source in spec.root.mounts.items() if not source} | tmpfs
+    hidden = [target for target, source in spec.root.mounts.items() if not source]
+    if engine.is_podman:  # With a read-only root it makes these writable, with no cap.
+        hidden += ["/run", "/var/tmp"]
+    tmpfs = dict.fromkeys(hidden, "ro") | tmpfs
     return {
         "Image": spec.root.base,
         "Entrypoint": contents.relocated_python(),
@@ -51,7 +54,7 @@ def _configuration(spec: SandboxSpec, labels: dict[str, str], engine: Engine) ->
         "WorkingDir": "/",
         "Hostname": "sandbox",
         "Labels": labels,
-        "Healthcheck": {"Test": ["NONE"]},
+        "Healthcheck": None if engine.is_podman else {"Test": ["NONE"]},  # Podman 4 would schedule NONE itself.
         # The engine closes the keeper's stdin when the runner's connection ends, however it ends.
         "OpenStdin": True,
         "StdinOnce": True,

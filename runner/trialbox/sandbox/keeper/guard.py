@@ -2,7 +2,7 @@
 
 As process 1 it receives no signal that it does not handle. Being non-dumpable closes ptrace and /proc/1. What is left
 are the calls that change another process's limits or priority, and a seccomp filter refuses those. The filter also
-closes the kernel's keyrings, which no namespace separates from the host's.
+closes the kernel's keyrings, which no namespace separates from the host's, and user namespaces, which Podman allows.
 """
 
 import ctypes
@@ -11,31 +11,34 @@ import resource
 import struct
 
 _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _SECCOMP_MODE_FILTER = 4, 22, 38, 2
-_LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
+_LOAD, _AND, _IF_EQUAL, _IF_ANY_BIT, _RETURN = 0x20, 0x54, 0x15, 0x45, 0x06
 _NUMBER, _ARCH, _FIRST, _SECOND = 0, 4, 16, 24
-_ALLOW, _EPERM = 0x7FFF0000, 0x00050001
+_ALLOW, _EPERM, _ENOSYS = 0x7FFF0000, 0x00050001, 0x00050026
 _WITHOUT_X32_BIT = 0xBFFFFFFF
-_PRIO_USER = 2
+_PRIO_USER, _CLONE_NEWUSER, _CLONE3 = 2, 0x10000000, 435
 
-# prlimit64, sched_setscheduler, sched_setattr, setpriority, add_key; request_key and keyctl follow add_key.
+# prlimit64, sched_setscheduler, sched_setattr, setpriority, clone, unshare, add_key; request_key and keyctl follow it.
 _CALLS = {
-    0xC000003E: (302, 144, 314, 141, 248),  # x86-64
-    0x40000003: (340, 156, 351, 97, 286),  # i386
-    0xC00000B7: (261, 119, 274, 140, 217),  # AArch64
-    0x40000028: (369, 156, 380, 97, 309),  # Arm
+    0xC000003E: (302, 144, 314, 141, 56, 272, 248),  # x86-64
+    0x40000003: (340, 156, 351, 97, 120, 310, 286),  # i386
+    0xC00000B7: (261, 119, 274, 140, 220, 97, 217),  # AArch64
+    0x40000028: (369, 156, 380, 97, 120, 337, 309),  # Arm
 }
 
 
 def _program() -> bytes:
     code: list[tuple[int, int, int, int]] = []
-    for arch, (prlimit, scheduler, attributes, priority, add_key) in _CALLS.items():
-        rules = [(call, _FIRST, 1) for call in (prlimit, scheduler, attributes)]
-        rules += [(priority, _SECOND, 1), (priority, _FIRST, _PRIO_USER)]
-        rules += [(call, _ARCH, arch) for call in range(add_key, add_key + 3)]
-        code += [(_LOAD, 0, 0, _ARCH), (_JUMP_IF_EQUAL, 0, 6 * len(rules), arch)]
-        for call, offset, value in rules:
-            code += [(_LOAD, 0, 0, _NUMBER), (_AND, 0, 0, _WITHOUT_X32_BIT), (_JUMP_IF_EQUAL, 0, 3, call)]
-            code += [(_LOAD, 0, 0, offset), (_JUMP_IF_EQUAL, 0, 1, value), (_RETURN, 0, 0, _EPERM)]
+    for arch, (prlimit, scheduler, attributes, priority, clone, unshare, add_key) in _CALLS.items():
+        always = _ARCH, _IF_EQUAL, arch
+        rules = [(call, _FIRST, _IF_EQUAL, 1, _EPERM) for call in (prlimit, scheduler, attributes)]
+        rules += [(priority, _SECOND, _IF_EQUAL, 1, _EPERM), (priority, _FIRST, _IF_EQUAL, _PRIO_USER, _EPERM)]
+        rules += [(call, _FIRST, _IF_ANY_BIT, _CLONE_NEWUSER, _EPERM) for call in (clone, unshare)]
+        rules += [(_CLONE3, *always, _ENOSYS)]  # A filter cannot read its flags. The C library falls back on clone.
+        rules += [(call, *always, _EPERM) for call in range(add_key, add_key + 3)]
+        code += [(_LOAD, 0, 0, _ARCH), (_IF_EQUAL, 0, 6 * len(rules), arch)]
+        for call, offset, test, value, verdict in rules:
+            code += [(_LOAD, 0, 0, _NUMBER), (_AND, 0, 0, _WITHOUT_X32_BIT), (_IF_EQUAL, 0, 3, call)]
+            code += [(_LOAD, 0, 0, offset), (test, 0, 1, value), (_RETURN, 0, 0, verdict)]
     code.append((_RETURN, 0, 0, _ALLOW))
     return b"".join(struct.pack("HBBI", *instruction) for instruction in code)
 
