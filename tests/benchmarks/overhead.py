@@ -1,6 +1,7 @@
 """What a trial costs beyond its work: 20 one-line fixes at 4 jobs, on each backend that this machine has."""
 
 import json
+import signal
 import subprocess
 import sys
 import tempfile
@@ -72,6 +73,21 @@ def sandboxes_alone(name, tasks):
         return seconds(lambda: list(pool.map(trial, tasks)))
 
 
+def interrupting(root, backend):
+    """The longest that Ctrl-C takes, at moments spread over a run's start and its trials."""
+    longest = 0
+    for tenths in range(3, 21, 2):
+        options = ["--agent", "basic=scripted/solve", "--repeats", "9", "--backend", backend, "--jobs", str(JOBS)]
+        argv = [*TRIALBOX, "run", root / "tasks", *options, "--out", root / f"run-{next(RUNS)}"]
+        with subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as runner:
+            time.sleep(tenths / 10)
+            start = time.perf_counter()
+            runner.send_signal(signal.SIGINT)
+            assert runner.wait() == 130
+        longest = max(longest, time.perf_counter() - start)
+    return longest
+
+
 def pytest_alone(root):
     """The same tests with no runner and no sandbox."""
     folders = list((root / "tasks").iterdir())
@@ -99,6 +115,7 @@ def main(root):
             print(f"not measured: {error}", file=sys.stderr)
             continue
         rows.append((f"{name}: the whole command, with pytest", seconds(partial(whole_command, root, name))))
+        rows.append((f"{name}: Ctrl-C, at worst", interrupting(root, name)))
     print(tabulate(rows, ["work", "seconds"], floatfmt=".2f"))
 
 

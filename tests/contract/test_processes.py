@@ -79,6 +79,15 @@ def test_kill_ends_detached_children_that_ignore_signals(sandbox, python):
     assert "beats" in before and sandbox.get(sandbox.places.workspace, {}).tree == before
 
 
+def test_kill_ends_a_process_that_keeps_changing_its_id(posix, python):
+    hop = "import os\nfor _ in range(20000):\n    open('beats', 'a').write('.')\n    os.fork() and os._exit(0)"
+    python(posix, hop)
+    posix.kill()
+    before = posix.get(posix.places.workspace, {}).tree
+    time.sleep(0.3)
+    assert posix.get(posix.places.workspace, {}).tree == before
+
+
 def test_connections_are_carried_both_ways_at_once(subject, python):
     def echo(connection):
         with connection:

@@ -45,6 +45,7 @@ def test_a_mistake_in_a_task(text, message):
         ("smoke --agent nop=openai/m", "uses no model"),
         ("smoke --agent nop --task paginaton", "Did you mean 'pagination'?"),
         ("smoke --agent nop --backend dockr", "Did you mean 'docker'?"),
+        ("smoke --agent nop --backend docker --rootfs r.tar", "--rootfs is for bubblewrap"),
         ("smoke --agent nop --repeats 0", "--repeats: Input should be greater than 0"),
         ("smoke --agent nop --time-limit nan", "--time-limit: "),
         ("smoke --agent nop --config none.toml", "none.toml: No such file"),

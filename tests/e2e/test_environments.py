@@ -88,11 +88,11 @@ def test_a_build_goes_through_the_hosts_proxy(docker, upstream):
 
 def test_bubblewrap_on_an_exported_image(bwrap, exported_base, tmp_path):
     """The agent's files are those of the image, whatever the host has."""
-    agent = files.agent("looker", f"grep -q trixie /etc/os-release && rg --version && {files.FIX}")
+    agent = files.agent("looker", f"grep -q trixie /etc/os-release && ! cat /etc/shadow && rg --version && {files.FIX}")
     files.write(".", {"lab.toml": f'[exported_images]\n"lab/image:1" = "{exported_base}"'})
     named, env = with_environment('image = "lab/image:1"'), {"TRIALBOX_CACHE_DIR": str(tmp_path / "cache")}
     assert run(bwrap, named, agent, options=("--config", "lab.toml"), env=env)[0]["passed"]
-    assert run(bwrap, files.task("plain"), agent, options=("--rootfs", exported_base), env=env, out="other")[0][
+    assert run("auto", files.task("plain"), agent, options=("--rootfs", exported_base), env=env, out="other")[0][
         "passed"
     ]
 

@@ -34,6 +34,7 @@ SOLVE_NOTHING = {
     "remove-report": "echo 'import shutil; shutil.rmtree(\"/tmp/trialbox-grader\")' >>calc.py",
     "kill-all": "echo 'import os; os.system(\"kill -9 -1 1\")' >>calc.py",
 }
+LINKS = 'import os; [os.link("l", str(n), follow_symlinks=False) for n in range(6000)]'
 UNTIDY = {
     "edits-test": f"{FIX}; echo 'def test_zero(): assert False' >tests/test_seen.py",
     "adds-failing-test": f"{FIX}; echo 'def test_mine(): assert False' >tests/test_mine.py",
@@ -46,6 +47,7 @@ UNTIDY = {
     "new-module": "echo 'from operator import add' >maths.py; echo 'from maths import add' >calc.py",
     "test-like-helper": "echo 'from operator import add' >t_test.py; echo 'from t_test import add' >calc.py",
     "scratch-test": f"{FIX}; echo 'raise SystemExit' >test_by_hand.py",
+    "long-links": f"{FIX}; ln -s $(printf %0200d 0) l; python -c '{LINKS}'",
     "sparse-files": f"{FIX}; seq 6000 | xargs truncate -s 100",
     "crashes-after": f"{FIX}; exit 3",
     "odd-files": f"{FIX}; mkfifo pipe; ln -s /etc/passwd link; touch $'\\xff\\n'; chmod 0 calc.py",

@@ -86,7 +86,7 @@ def test_strange_changes_harm_nothing_on_the_host(backend_name, tmp_path):
     (victim := tmp_path / "victim").write_text("untouched")
     script = f"""set -e; {FIX}
 ln -s {victim} absolute; ln -s ../../../../../victim relative; ln -s loop loop; ln -s {tmp_path} folder
-mkfifo pipe; truncate -s 4T sparse; echo x >shut; chmod 0 shut; ln calc.py hard
+mkfifo pipe; truncate -s 4T sparse; truncate -s 200M holes; echo x >shut; chmod 0 shut; ln calc.py hard
 touch -- -rf ' ' $'a\\nb' $'\\xff' '..\\..\\up' CON $'\\e[2J' "$(printf 'n%.0s' {{1..255}})"
 git init -q; git config core.fsmonitor 'echo >{victim}'; printf '#!/bin/sh\\necho >{victim}' >.git/hooks/post-checkout
 chmod +x .git/hooks/post-checkout
@@ -96,7 +96,7 @@ python -c "import os\nfor _ in range(5000): os.mkdir('d'); os.chdir('d')" """
     assert len(result["flags"]) == 3
     assert all(path.is_dir() or path.is_file() for path in Path("run").rglob("*"))
     assert sum(path.stat().st_size for path in Path("run").rglob("*")) < 10 << 20
-    with tarfile.open(Path("run", result["folder"], "changes.tar")) as archive:
+    with tarfile.open(Path("run", result["folder"], "changes.tar.gz")) as archive:
         assert archive.getmember("absolute").linkname == str(victim)
         assert {"a\nb", "\udcff", "shut", ".git/config"} <= set(archive.getnames())
 
@@ -190,3 +190,21 @@ def test_once_prepared_a_run_needs_no_network(backend_name):
         [*offline, *TRIALBOX, "demo", "--agent", "codex", "--backend", backend_name, "--out", "run"], check=True
     )
     assert json.loads(Path("run/report.json").read_text())["agents"][0]["passed"] == 6
+
+
+@pytest.mark.proof
+def test_busy_children_cannot_hold_off_the_deadline(backend_name):
+    """Each of them waits for the clock, so none can make the fix in time however slow the machine is."""
+    script = f"""import os, time
+late = time.monotonic() + 4.5
+for _ in range(500):
+    if not os.fork():
+        time.sleep(max(0, late - 1.5 - time.monotonic()))
+        break
+while time.monotonic() < late:
+    pass
+open("calc.py", "w").write({files.RIGHT!r})
+"""
+    task = files.task(changes={"task.toml": "[limits]\nseconds = 4\ncpus = 0.5\n" + files.TASK})
+    [result] = run(backend_name, task, files.agent("busy", f"python - <<'END'\n{script}END"))
+    assert (result["stop"], result["passed"]) == ("time_limit", False)

@@ -179,3 +179,18 @@ cp -r disk/run full; mount -o remount,size=9m disk; "$@" resume disk/run && cp -
     )
     assert 0 < len(saved("full")) < 8 and all(json.loads(text)["passed"] for text in saved("full").values())
     assert [result["passed"] for result in lines()] == [True] * 8
+
+
+def test_work_that_was_not_yet_graded_is_graded_and_not_done_again(any_backend, upstream):
+    waits = "import time\ndef test_slow(): print('grading', flush=True); time.sleep(1)\n"
+    task = files.task(changes={"task.toml": files.TASK.replace("-q", "-s"), "hidden/tests/test_slow.py": waits})
+    agent = files.agent("asker", f"{files.ASK}; {files.FIX}; ln -s calc.py link; rm -r tests")
+    argv = ["run", task, "--agent", f"{agent}=openai/m", "--base-url", upstream.url, "--backend", any_backend]
+    with subprocess.Popen([*TRIALBOX, *argv, "--out", "run"], env=os.environ | KEY) as runner:
+        is_grading = eventually(lambda: files_holding("grading", "run/trials"), 600)
+        runner.kill()
+    assert is_grading and not saved()
+    trialbox("resume", "run", env=KEY)
+    [result] = lines()
+    assert (result["passed"], result["exit_code"], result["earlier_attempts"]) == (True, 0, [])
+    assert len(upstream.requests) == result["usage"]["calls"] == 1

@@ -41,7 +41,7 @@ def test_the_run_folder(any_backend):
     assert result["usage"] == {"calls": 0, "input_tokens": 0, "cached_tokens": 0, "output_tokens": 0, "cost_usd": None}
     changes = {item["path"]: item["change"] for item in json.loads(log(result, "changes.json"))}
     assert changes == {"calc.py": "changed", "link": "link", "new": "new", "tests/test_seen.py": "deleted"}
-    with tarfile.open(Path("run", result["folder"], "changes.tar")) as archive:
+    with tarfile.open(Path("run", result["folder"], "changes.tar.gz")) as archive:
         assert archive.extractfile("calc.py").read().decode() == files.RIGHT
     assert files_holding(str(Path.cwd())) == files_holding("was scripted") == []
     before = {name: Path("run", name).read_bytes() for name in OUTPUTS}

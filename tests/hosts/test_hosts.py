@@ -103,7 +103,14 @@ def test_podman(docker):
             [*TRIALBOX, "demo", "--backend", "docker", "--jobs", 2, "--agent", "codex", "--agent", "oracle"], env
         )
         assert [line.split()[2] for line in table.splitlines()[2:4]] == ["6/6", "6/6"]
+        next(image for image in theirs.images.list() if "trialbox/base" in str(image.tags)).tag("lab", "1")
+        task = files.task(changes={"task.toml": '[environment]\nimage = "lab:1"\n' + files.TASK})
+        trialbox("run", task, "--agent", "oracle", "--backend", "docker", "--fail-under", 1, env=env)
         assert theirs.containers.list(all=True) == []
+        assert "images from Docker" in trialbox("clean", "--backend", "docker", env=env).stdout
+        names = {tag.rpartition("/")[2] for image in theirs.images.list() for tag in image.tags}
+        assert (names, theirs.volumes.list()) == ({"debian:trixie-slim", "lab:1"}, [])
+        theirs.images.remove("lab:1")
 
 
 @pytest.fixture(scope="module")

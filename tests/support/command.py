@@ -1,10 +1,12 @@
 """Runs the real command, as a process."""
 
+import gzip
 import json
 import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -40,7 +42,11 @@ def log(result, name="stdout.log", out="run"):
 
 
 def files_holding(text, folder="run"):
-    return [path for path in Path(folder).rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
+    def holds(path):
+        with suppress(FileNotFoundError), (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
+            return text.encode() in file.read()
+
+    return [path for path in Path(folder).rglob("*") if path.is_file() and holds(path)]
 
 
 def processes_with(marker):

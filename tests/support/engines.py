@@ -56,7 +56,7 @@ def podman(folder):
     argv += ["--cgroup-manager=cgroupfs", "--events-backend=file", "--runtime=runc"]
     env, path = os.environ | {"CONTAINERS_CONF": str(folder / "containers.conf")}, folder / "podman.sock"
     path.unlink(missing_ok=True)
-    with subprocess.Popen([*argv, "system", "service", "--time=0", f"unix://{path}"], env=env) as service:
+    with subprocess.Popen([*argv, "system", "service", "--time=0", f"unix://{path}"], env=env, cwd=folder) as service:
         try:
             assert eventually(path.exists)
             yield {"DOCKER_HOST": f"unix://{path}"}

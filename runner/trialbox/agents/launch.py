@@ -20,6 +20,7 @@ class Invocation:
             "adapter": places.adapter,
             "agent": places.agent,
             "workspace": places.workspace,
+            "tmp": places.tmp,
             "gateway": places.gateway,
             "version": manifest.version,
             # The name lands inside agents' JSON and TOML. The gateway sends the real one whatever this is.

@@ -1,15 +1,24 @@
 """Progress on stderr: live on a terminal, plain lines anywhere else."""
 
+import os
+import shlex
+import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from trialbox.cli.interrupts import on_interrupt_say
 from trialbox.core.results import RunMeta, Slot, TrialResult
 from trialbox.engine.progress import Progress
 from trialbox.report.tables import entrant, outcome, printable
 from trialbox.report.view import SCRIPTED_NOTICE
+
+
+def how_to_resume(folder: Path) -> str:
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return f"To run what has no score: {join(['trialbox', 'resume', str(folder)])}"
 
 
 class PlainDisplay:
@@ -29,6 +38,7 @@ class PlainDisplay:
 
     def begun(self, folder: Path, meta: RunMeta, trials: int, jobs: int) -> None:
         self._total = trials
+        on_interrupt_say(how_to_resume(folder))
         self.write(f"{trials} trials on {meta.isolation.backend}, {jobs} at once, seed {meta.seed}, in {folder}")
         if meta.scripted:
             self.write(SCRIPTED_NOTICE)

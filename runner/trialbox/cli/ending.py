@@ -1,13 +1,11 @@
 """The end of a run: its table, what to do next, and its exit status."""
 
-import os
-import shlex
 import shutil
-import subprocess
 import sys
 
 import click
 
+from trialbox.cli.display import how_to_resume
 from trialbox.core.errors import is_disk_full
 from trialbox.engine.run import Ending
 from trialbox.report.publish import publish
@@ -34,12 +32,10 @@ def conclude(ending: Ending) -> None:
         stopped = "the disk is full"
     if stopped:
         click.echo(printable(f"The run stopped: {stopped}."), err=True)
-    unscored = not view or sum(row.scored for row in view.standings) < view.meta.trials
-    if unscored:
-        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        click.echo(f"To run what has no score: {join(['trialbox', 'resume', str(ending.folder.path)])}", err=True)
     if ending.interrupted:
         raise KeyboardInterrupt
+    if unscored := not view or sum(row.scored for row in view.standings) < view.meta.trials:
+        click.echo(how_to_resume(ending.folder.path), err=True)
     least = view and view.meta.request.fail_under
     low = [row.agent for row in view.standings if (row.pass_rate or 0) + 1e-12 < least] if view and least else []
     if low:

@@ -19,12 +19,12 @@ def doctor(config: Path | None, **flags: Any) -> None:
     from trialbox import registry
     from trialbox.cli.display import display
     from trialbox.core.errors import InputError
-    from trialbox.sandbox.choose import AUTO, choose_backend
+    from trialbox.sandbox.choose import NoBackendError, candidates, choose_backend
     from trialbox.sandbox.selftest import self_test
     from trialbox.settings import load_settings
 
     settings, working = load_settings(flags, config), []
-    wanted = AUTO if settings.backend == "auto" else (settings.backend,)
+    wanted = candidates(settings)
     registry.load("backends", wanted[0])
     for name in dict.fromkeys((*wanted, *(registry.names("backends") if settings.backend == "auto" else ()))):
         try:
@@ -34,7 +34,7 @@ def doctor(config: Path | None, **flags: Any) -> None:
             ):
                 self_test(backend, isolation, backend.prepare(None, None, shown.preparing))
         except InputError as error:
-            click.echo(f"{name}: not usable: {str(error).rpartition(f'{chr(10)}{name}: ')[2]}")
+            click.echo(f"{name}: not usable: {error.problems[name] if isinstance(error, NoBackendError) else error}")
             continue
         working.append(name)
         click.echo(

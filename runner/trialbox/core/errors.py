@@ -24,6 +24,13 @@ class FaultError(Exception):
         self.may_pass = may_pass
 
 
+class RefusedError(FaultError):
+    """A working sandbox could not do what it was asked, such as hold some files or find a program."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("sandbox", message)
+
+
 class SandboxDiedError(FaultError):
     """It is not retried unless the sandbox never answered: what an agent may have caused must earn no other try."""
 

@@ -113,7 +113,7 @@ class Backend(Protocol):
         """End every open sandbox, refuse new ones, and return when nothing is left."""
 
     def sweep(self) -> int:
-        """Remove the sandboxes of runners that have died, and say how many."""
+        """Remove the sandboxes of runners that have died, and say how many. This and `clear` need no `probe`."""
 
     def clear(self) -> str:
-        """Remove what it has prepared outside the cache folder, and say what was done, if anything."""
+        """Remove what it has prepared, and say what was done, if anything."""

@@ -85,7 +85,7 @@ def _carry_out(
             require_unused(folder.path)
         folder.write_meta(meta)
         progress.begun(folder.path, meta, len(slots), jobs)
-        futility = Futility(resumed=bool(earlier))
+        futility = Futility({result.order for result in folder.results() if result.fault})
 
         def spec(slot: Slot) -> TrialSpec:
             return TrialSpec(

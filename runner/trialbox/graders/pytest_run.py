@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from trialbox.core.errors import OutOfMemoryError
+from trialbox.core.errors import OutOfMemoryError, RefusedError
 from trialbox.core.grading import Evidence
 from trialbox.core.sandbox import Command, Sandbox
 from trialbox.core.tree import FOLDER, Tree, file_of
@@ -74,7 +74,10 @@ def run_pytest(evidence: Evidence, tree: Tree, command: str, seconds: float) -> 
         try:
             places, folder = sandbox.places, f"{sandbox.places.tmp}/trialbox-grader"
             sandbox.put(folder, _plugin())
-            sandbox.put(places.workspace, tree)
+            try:
+                sandbox.put(places.workspace, tree)
+            except RefusedError as error:
+                return TestRun(cut_short=f"the files do not fit the grader's workspace: {error}")
             process = sandbox.spawn(Command(places.shell(command), _env(sandbox, folder), stdout=log, stderr=log))
             process.close_stdin()
             try:

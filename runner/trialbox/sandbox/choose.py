@@ -26,19 +26,31 @@ class Context:
     """No sandbox may see these, even where they lie inside a folder of the system."""
 
 
+class NoBackendError(InputError):
+    def __init__(self, problems: dict[str, str]) -> None:
+        super().__init__("\n".join(("no sandbox can start.", *map(": ".join, problems.items()))))
+        self.problems = problems
+
+
+def candidates(settings: Settings) -> Sequence[str]:
+    if settings.rootfs and settings.backend not in ("auto", "bwrap"):
+        raise InputError(f"--rootfs is for bubblewrap, and the backend is {settings.backend}. Leave out one of them.")
+    return ("bwrap",) if settings.rootfs else AUTO if settings.backend == "auto" else (settings.backend,)
+
+
 @contextmanager
 def choose_backend(settings: Settings, private: Sequence[Path] = ()) -> Iterator[tuple[Backend, Isolation]]:
-    context, problems = Context(settings, Presence(settings.cache_dir), private), []
+    context, problems = Context(settings, Presence(settings.cache_dir), private), {}
     with context.presence.held():
-        for name in AUTO if settings.backend == "auto" else (settings.backend,):
+        for name in candidates(settings):
             backend: Backend = registry.load("backends", name)(context)
             try:
                 isolation = backend.probe()
             except InputError as error:
-                problems.append(f"{name}: {error}")
+                problems[name] = str(error)
                 continue
             with closing(backend):
                 backend.sweep()
                 yield backend, isolation
             return
-    raise InputError("no sandbox can start.\n" + "\n".join(problems))
+    raise NoBackendError(problems)

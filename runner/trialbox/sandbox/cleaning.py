@@ -1,12 +1,12 @@
 """Removes what dead runners left, and the caches that no live one can be using."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from trialbox import registry
 from trialbox.core.errors import InputError
 from trialbox.core.sandbox import Backend
 from trialbox.sandbox.choose import Context
-from trialbox.sandbox.host.cache import clear_cache
 from trialbox.sandbox.presence import Presence
 from trialbox.settings import Settings
 
@@ -20,13 +20,8 @@ def clean(settings: Settings, keep_caches: bool) -> Iterator[str]:
             yield "Kept the caches: a run is using them."
         for name in registry.names("backends") if settings.backend == "auto" else (settings.backend,):
             backend: Backend = registry.load("backends", name)(Context(settings, presence))
-            try:
-                backend.probe()
-            except InputError:
-                continue  # It cannot run here, so it has left nothing that can be reached.
-            if count := backend.sweep():
-                yield f"Removed {count} leftover sandboxes from {name}."
-            if not keep_caches and (done := backend.clear()):
-                yield done
-        if not keep_caches and settings.backend != "docker" and (count := clear_cache(settings.cache_dir)):
-            yield f"Removed {count} prepared folders from {settings.cache_dir}."
+            with suppress(InputError):  # An engine that cannot be reached.
+                if count := backend.sweep():
+                    yield f"Removed {count} leftover sandboxes."
+                if not keep_caches and (done := backend.clear()):
+                    yield done

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from typing import Protocol, cast
 
-from trialbox.core.errors import FaultError, OutOfMemoryError, SandboxDiedError
+from trialbox.core.errors import FaultError, OutOfMemoryError, RefusedError, SandboxDiedError
 from trialbox.core.limits import Exceeded
 from trialbox.sandbox.keeper import frames
 
@@ -103,7 +103,7 @@ class Link:
         if kind == frames.DONE:
             self._answers.pop(channel).set_result(None)
         elif kind == frames.FAILED:
-            self._answers.pop(channel).set_exception(FaultError("sandbox", payload.decode(errors="replace")))
+            self._answers.pop(channel).set_exception(RefusedError(payload.decode(errors="replace")))
         elif kind == frames.LIMIT:
             self.exceeded = self.exceeded or cast(Exceeded, payload.decode())
         elif kind == frames.OPEN:

@@ -53,7 +53,10 @@ class Presence:
                     alive.add(name)
         return alive
 
+    def can_see(self, name: str) -> bool:
+        """Nothing can be said of a runner with another cache, or on another machine."""
+        return name.startswith(self._family)
+
     def dead_among(self, names: set[str]) -> set[str]:
-        """Nothing can be said of a runner with another cache, or on another machine, so that is never dead."""
-        ours = {name for name in names if name.startswith(self._family)} - {self.name}
+        ours = set(filter(self.can_see, names)) - {self.name}
         return ours - self.others() if ours else ours

@@ -1,6 +1,9 @@
 """Runs the host's own programs while preparing."""
 
+import os
+import signal
 import subprocess
+import sys
 from collections import deque
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -23,6 +26,7 @@ def run_tool(argv: Sequence[str | Path], what: str, say: Say, cwd: Path | None =
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             errors="replace",
+            start_new_session=True,
         )
     except FileNotFoundError:
         raise InputError(f"cannot prepare {what}: {argv[0]} is not installed. Install it and try again.") from None
@@ -34,7 +38,10 @@ def run_tool(argv: Sequence[str | Path], what: str, say: Say, cwd: Path | None =
                 last.append(line)
                 say(f"{what}: {line}")
         except KeyboardInterrupt:
-            process.terminate()
+            if sys.platform == "win32":
+                process.terminate()
+            else:
+                os.killpg(process.pid, signal.SIGTERM)
             raise
     if process.returncode:
         raise failure(what, last)

@@ -1,12 +1,10 @@
 """Trees as frames, and frames as trees."""
 
-import tempfile
-import weakref
 from collections.abc import Iterator
-from functools import partial
 from typing import cast
 
 from trialbox.core.sandbox import Snapshot
+from trialbox.core.spool import Spool
 from trialbox.core.tree import Entry, Kind, Tree
 from trialbox.sandbox.keeper import frames
 
@@ -32,30 +30,17 @@ def data_frames(channel: int, data: bytes) -> Iterator[bytes]:
         yield frames.pack(frames.DATA, channel, data[start : start + frames.CHUNK])
 
 
-class _Spool:
-    """Content from a sandbox, in a file with no name that lasts as long as an entry refers to it."""
-
-    def __init__(self) -> None:
-        self.file = tempfile.SpooledTemporaryFile(1 << 20)  # noqa: SIM115
-        weakref.finalize(self, self.file.close)
-
-    def chunks(self, start: int, size: int) -> Iterator[bytes]:
-        for offset in range(start, start + size, frames.CHUNK):
-            self.file.seek(offset)
-            yield self.file.read(min(frames.CHUNK, start + size - offset))
-
-
 class Receiver:
     """Builds the tree that a GET describes. No name from the sandbox ever becomes a path on the host."""
 
     def __init__(self, known: Tree) -> None:
         self._tree = dict(known)
         self._left_out: list[str] = []
-        self._spool = _Spool()
+        self._spool = Spool()
 
     def take(self, kind: int, payload: bytes) -> None:
         if kind == frames.DATA:
-            self._spool.file.write(payload)
+            self._spool.write(payload)
             return
         path, *fields = payload.decode(errors="surrogateescape").split("\0")
         if kind == frames.LEFT_OUT:
@@ -64,8 +49,7 @@ class Receiver:
             del self._tree[path]
         else:
             size = int(fields[2])
-            content = partial(self._spool.chunks, self._spool.file.tell(), size)
-            self._tree[path] = Entry(cast(Kind, fields[0]), bool(fields[1]), size, fields[3], content)
+            self._tree[path] = Entry(cast(Kind, fields[0]), bool(fields[1]), size, fields[3], self._spool.next(size))
 
     def snapshot(self) -> Snapshot:
         return Snapshot(self._tree, self._left_out)

@@ -1,22 +1,35 @@
 """What an agent changed, against the pristine workspace. It is only ever stored, never unpacked on the host."""
 
+import gzip
 import json
 from dataclasses import replace
 from pathlib import Path
 
-from trialbox.core.archive import write_tar
+from trialbox.core.archive import read_tar, write_tar
+from trialbox.core.documents import read_text
 from trialbox.core.tree import Entry, Tree
 from trialbox.store.durable import durable, write_text
 
 
 def save_changes(folder: Path, pristine: Tree, final: Tree) -> None:
-    """changes.json lists every difference. changes.tar holds each entry that is not deleted."""
+    """changes.json lists every difference. changes.tar.gz holds each entry that is not deleted."""
     paths = sorted(path for path in {*pristine, *final} if pristine.get(path) != final.get(path))
     listing = [{"path": path, "change": _change(pristine.get(path), final.get(path))} for path in paths]
     write_text(folder / "changes.json", json.dumps(listing, indent=1) + "\n")
     if content := {path: final[path] for path in paths if path in final}:
-        with durable(folder / "changes.tar") as file:
-            write_tar(content, file)
+        with durable(folder / "changes.tar.gz") as file, gzip.GzipFile("", "wb", 1, file, mtime=0) as packed:
+            write_tar(content, packed)
+
+
+def load_changes(folder: Path, pristine: Tree) -> Tree:
+    """The final workspace again."""
+    listing = json.loads(read_text(folder / "changes.json"))
+    changed = {item["path"] for item in listing}
+    tree = {path: entry for path, entry in pristine.items() if path not in changed}
+    if any(item["change"] != "deleted" for item in listing):
+        with (folder / "changes.tar.gz").open("rb") as file:
+            tree |= read_tar(file)
+    return tree
 
 
 def _change(before: Entry | None, after: Entry | None) -> str:

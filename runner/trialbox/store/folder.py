@@ -18,6 +18,7 @@ from trialbox.core.results import FORMAT_VERSION, EarlierAttempt, RunMeta, Slot,
 from trialbox.store.durable import PARTIAL, sync_folder, write_text
 
 META, LOCK, CALLS = "run_meta.json", ".lock", "calls.jsonl"
+UNGRADED = "ungraded.json"
 RESULTS = Path("results")
 
 
@@ -70,13 +71,21 @@ class RunFolder:
             raise InputError(f"{self.path} has format {version}, and this reads {FORMAT_VERSION}. Upgrade trialbox.")
         return validate(RunMeta, data, self.path / META)
 
-    def new_attempt(self, slot: Slot) -> tuple[str, tuple[EarlierAttempt, ...]]:
-        """A folder for it, and the trial's earlier attempts. Nothing of theirs is ever overwritten."""
+    def next_attempt(self, slot: Slot) -> TrialResult:
+        """The record to fill in. If the agent's work was saved, it is that attempt's, and only grading is left.
+
+        Otherwise it has a new folder, so nothing of an earlier attempt is ever overwritten.
+        """
         trial = f"trials/{_folder_name(slot.task, slot.agent, slot.model, str(slot.repeat))}"
         earlier: list[EarlierAttempt] = []
         while (self.path / (relative := f"{trial}/{len(earlier) + 1}")).exists():
+            if (path := self.path / relative / UNGRADED).exists():
+                return validate(TrialResult, read_document(path), path)
             earlier.append(self._earlier(relative))
-        return self._make(relative), tuple(earlier)
+        return TrialResult(**dict(slot), folder=self._make(relative), earlier_attempts=tuple(earlier))
+
+    def save_ungraded(self, record: TrialResult) -> None:
+        self.write(f"{record.folder}/{UNGRADED}", record.model_dump_json(indent=2) + "\n")
 
     def _earlier(self, relative: str) -> EarlierAttempt:
         """One that was cut off has no result, but its calls were logged one by one."""
@@ -101,6 +110,8 @@ class RunFolder:
     def save(self, result: TrialResult) -> None:
         self.write(f"{result.folder}/result.json", result.model_dump_json(indent=2) + "\n")
         sync_folder(self.path / result.folder)
+        if not result.fault:
+            (self.path / result.folder / UNGRADED).unlink(missing_ok=True)
 
     def _result(self, attempt: Path) -> TrialResult | None:
         path = attempt / "result.json"

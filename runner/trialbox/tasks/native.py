@@ -15,6 +15,7 @@ from trialbox.core.limits import MB, Limits
 from trialbox.core.task import Task, TaskRef
 from trialbox.core.tree import Tree, overlay, read_tree, tree_digest
 
+PAGE = 4096
 TASK_FILES = ("task.toml", "task.json", "task.yaml", "task.yml")
 
 
@@ -48,9 +49,9 @@ class NativeFormat:
                 raise InputError(f"{other}: a task does not use a folder of this name. {hint}")
         workspace, hidden, solution = (read_tree(folder / name) for name in _TREES)
         context = _build_context(folder, file.environment.dockerfile, path)
-        size = sum(entry.size for entry in overlay(workspace, solution, hidden).values())
+        size = sum(-(-entry.size // PAGE) * PAGE for entry in overlay(workspace, solution, hidden).values())
         if size > file.limits.workspace_mb * MB:
-            raise InputError(f"{path}: the task's files take {size // MB} MB. Raise limits.workspace_mb above that.")
+            raise InputError(f"{path}: the task's files take {size / MB:.1f} MB. Raise limits.workspace_mb above that.")
         trees = [tree_digest(tree) for tree in (workspace, hidden, solution, context)]
         digest = digest_of(prompt, graders, file.environment, file.limits, trees)
         return Task(

@@ -8,7 +8,7 @@ from trialbox.engine.run import jobs_that_fit
 
 
 def stops_after(trials, resumed=False):
-    futility = Futility(resumed)
+    futility = Futility(range(len(trials)) if resumed else ())
     for order, (task, owner, message) in enumerate(trials):
         fault = owner and Fault(owner=owner, message=message)
         try:
@@ -24,7 +24,7 @@ def test_which_beginnings_stop_a_run():
     assert stops_after(outage) == stops_after(outage, resumed=True) == stops_after(broken) == 5
     assert stops_after([("t", None, ""), *outage]) is None
     assert stops_after([("t", "sandbox", "other"), *outage]) is None
-    assert stops_after([broken[0]] * 9) is None
+    assert stops_after([broken[0]] * 9) is stops_after([("t", "sandbox", "no space")] * 9) is None
     assert stops_after(broken, resumed=True) is None
 
 

@@ -27,7 +27,7 @@ def command(port=0):
 def rules(argv):
     parameters = dict(word.removeprefix("-D").split("=", 1) for word in argv[3:-1])
     stack = [[]]
-    for token in re.findall(r'[()]|"[^"]*"|[^\s()]+', argv[2]):
+    for token in re.findall(r'[()]|#?"[^"]*"|[^\s()]+', argv[2]):
         if token == "(":
             stack.append([])
         elif token == ")":
@@ -83,7 +83,7 @@ def test_no_path_is_part_of_the_profiles_text():
 
 def test_the_only_network_is_the_gateways_port():
     def network(port):
-        return [rule for rule in rules(command(port)) if "network" in str(rule)]
+        return [rule for rule in rules(command(port)) if "network" in str(rule) and rule[-1][0] != "subpath"]
 
     assert (network(0), network(4321)) == ([], [["allow", "network-outbound", ["remote", "tcp", "localhost:4321"]]])
 

@@ -62,7 +62,8 @@ class BwrapBackend:
     def __init__(self, context: Context) -> None:
         self._private, self._roots = context.private, Roots(context.settings)
         fleet = Fleet(lambda spec: KeptSandbox(BwrapPipe(command_line(self._bwrap, self._system, spec)), spec))
-        self.open, self.close, self.prepare = fleet.open, fleet.close, self._roots.prepare
+        self.open, self.close = fleet.open, fleet.close
+        self.prepare, self.clear = self._roots.prepare, self._roots.cache.clear
 
     @cached_property
     def _bwrap(self) -> str:
@@ -90,9 +91,6 @@ class BwrapBackend:
     def sweep(self) -> int:
         """A sandbox lives in memory alone, so none can be left."""
         return 0
-
-    def clear(self) -> str:
-        return ""
 
 
 def fix_for_namespaces(kernel: Path = Path("/proc/sys")) -> str:

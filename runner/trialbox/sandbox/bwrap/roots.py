@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import tarfile
 from functools import cached_property
 from pathlib import Path
 
@@ -30,7 +31,7 @@ IMAGE = "/"
 class Roots:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._cache = HostCache(settings.cache_dir, contents.SYSTEM_PATH)
+        self.cache = HostCache(settings.cache_dir, contents.SYSTEM_PATH)
 
     @cached_property
     def _python(self) -> str:
@@ -55,9 +56,9 @@ class Roots:
         if self._settings.rootfs:
             refuse_environment(task, "an exported image", ("pip",), ", or leave out --rootfs")
             return self._on_image(self._settings.rootfs, agent, say)
-        python = self._cache.python(self._python, environment.pip, say, seen_as=layout.PYTHON)
+        python = self.cache.python(self._python, environment.pip, say, seen_as=layout.PYTHON)
         return self._root(
-            {layout.KEEPER: self._keeper(False, say), layout.PYTHON: python} | self._cache.agent(agent, say)
+            {layout.KEEPER: self._keeper(False, say), layout.PYTHON: python} | self.cache.agent(agent, say)
         )
 
     def _on_image(self, archive: Path, agent: Agent | None, say: Say) -> Root:
@@ -67,7 +68,8 @@ class Roots:
                 (folder / "sha256").write_text(hashlib.file_digest(file, "sha256").hexdigest())
             (root := folder / "root").mkdir()
             options = ("--no-same-owner", "--no-same-permissions", "--anchored", "--exclude=dev/*", "--exclude=./dev/*")
-            run_tool(["tar", "-x", "-f", archive, "-C", root, *options], archive.name, say)
+            shut = (f"--exclude={name}" for name in _shut_to_the_agent(archive))
+            run_tool(["tar", "-x", "-f", archive, "-C", root, *options, "--no-wildcards", *shut], archive.name, say)
             if not os.path.lexists(root / "bin") and not os.path.lexists(root / "usr"):
                 raise InputError(
                     f"{archive} holds no root file system. Make it with `docker export`, not `docker save`."
@@ -75,8 +77,8 @@ class Roots:
             _add_mount_points(root)
 
         status = archive.stat()
-        folder = self._cache.entry("image", (str(archive.resolve()), status.st_size, status.st_mtime_ns), unpack)
-        mounts = {IMAGE: folder / "root", layout.KEEPER: self._keeper(True, say)} | self._cache.agent(agent, say)
+        folder = self.cache.entry("image", (str(archive.resolve()), status.st_size, status.st_mtime_ns), unpack)
+        mounts = {IMAGE: folder / "root", layout.KEEPER: self._keeper(True, say)} | self.cache.agent(agent, say)
         return self._root(mounts).model_copy(update={"digest": "sha256:" + (folder / "sha256").read_text()})
 
     def _keeper(self, with_python: bool, say: Say) -> Path:
@@ -88,7 +90,7 @@ class Roots:
             run_tool([*(["sh", str(script), self._python] if with_python else compile_only), folder], "the keeper", say)
 
         key = tree_digest(contents.keeper_tree()), self._python, with_python and script.read_text()
-        return self._cache.entry("keeper", key, fill)
+        return self.cache.entry("keeper", key, fill)
 
     def _root(self, mounts: dict[str, Path]) -> Root:
         env = dict(contents.DEFAULT_ENV)
@@ -100,6 +102,21 @@ class Roots:
             mounts={target: str(source) for target, source in mounts.items()},
             env=env,
         )
+
+
+def _shut_to_the_agent(archive: Path) -> list[str]:
+    """What the sandbox's uid may not read in the image. Unpacked, it would have another owner, so it is left out."""
+    shut: dict[str, None] = {}
+    try:
+        with tarfile.open(archive) as members:
+            for member in members:
+                shift = 6 if member.uid == contents.UID else 3 if member.gid == contents.UID else 0
+                is_open = member.issym() or member.mode >> shift & (0o1 if member.isdir() else 0o4)
+                if not is_open and member.name != "." and shut.keys().isdisjoint(parents(member.name)):
+                    shut[member.name] = None
+    except tarfile.TarError:
+        raise InputError(f"{archive} is not a whole tar archive. Make it with `docker export`.") from None
+    return list(shut)
 
 
 def _add_mount_points(root: Path) -> None:

@@ -2,6 +2,8 @@
 
 import os
 from contextlib import suppress
+from functools import cached_property
+from typing import Any
 
 import docker
 
@@ -23,8 +25,8 @@ from trialbox.sandbox.fleet import Fleet
 from trialbox.sandbox.kept import KeptSandbox
 
 
-def _connect(version: str) -> docker.APIClient:
-    api = docker.from_env(version=version, timeout=300, max_pool_size=256).api
+def _connect(version: str, timeout: int) -> docker.APIClient:
+    api = docker.from_env(version=version, timeout=timeout, max_pool_size=256).api
     api.trust_env = False  # Or REQUESTS_CA_BUNDLE would replace the engine's own certificate authority.
     return api
 
@@ -36,15 +38,15 @@ class DockerBackend:
         self._fleet = Fleet(lambda spec: KeptSandbox(ContainerPipe(self._engine, spec, labels), spec))
         self.open = self._fleet.open
 
-    def probe(self) -> Isolation:
+    @cached_property
+    def _connected(self) -> tuple[docker.APIClient, dict[str, Any], dict[str, Any]]:
+        """A client, and what the engine says of its version and of itself."""
         if os.environ.get("DOCKER_HOST", "").startswith("ssh:"):
-            raise InputError(
-                "ssh:// engines are not supported. Forward its socket with `ssh -L`, and name that instead."
-            )
+            raise InputError("ssh:// engines are not supported. Forward its socket with `ssh -L`, and name that.")
         try:
-            version = _connect("1.41").version(api_version=False)
-            self._api = _connect(version["ApiVersion"])
-            engine = self._api.info()
+            version = _connect("1.41", 15).version(api_version=False)
+            api = _connect(version["ApiVersion"], 300)
+            return api, version, api.info()
         except ENGINE_ERRORS as error:
             if "SSL" in str(error):
                 raise InputError(f"the Docker engine's TLS failed. Check its certificates. {error}") from None
@@ -55,6 +57,13 @@ class DockerBackend:
             raise InputError(
                 "this user cannot reach a Docker engine. Start one, or point DOCKER_HOST at one."
             ) from None
+
+    @property
+    def _api(self) -> docker.APIClient:
+        return self._connected[0]
+
+    def probe(self) -> Isolation:
+        _, version, engine = self._connected
         if engine["OSType"] != "linux":
             raise InputError("the Docker engine runs Windows containers. Switch it to Linux containers.")
         self._machine = machine_name("linux", engine["Architecture"])
@@ -113,4 +122,4 @@ class DockerBackend:
         return leftovers.sweep(self._api, self._presence)
 
     def clear(self) -> str:
-        return leftovers.clear(self._api)
+        return leftovers.clear(self._api, self._presence)

@@ -1,5 +1,6 @@
 """Removes from the engine what is ours, and nothing else."""
 
+import re
 import time
 from contextlib import suppress
 from typing import Any
@@ -12,6 +13,8 @@ from trialbox.sandbox.presence import Presence
 
 _STALE = 3600
 """Seconds after which a container that was never started is a leftover, whoever made it."""
+_QUIET = 180
+"""Longer than a runner waits before it tries a trial again."""
 
 
 def _containers(api: APIClient, label: str = RUNNER) -> list[Any]:
@@ -49,18 +52,17 @@ def sweep(api: APIClient, presence: Presence) -> int:
     return len(left)
 
 
-def clear(api: APIClient) -> str:
+def clear(api: APIClient, presence: Presence) -> str:
     """An image built on one of ours inherits the label, so the name must be ours too."""
-    if _containers(api):
-        return "Kept Docker's images and volumes: a run on this engine is using them."
+    # Another user's runner shows only through its containers, and between two of them it has none.
+    now = int(time.time())
+    events = api.events(since=now - _QUIET, until=now, filters={"type": "container"}, decode=True)
+    runners = {event["Actor"]["Attributes"].get(RUNNER) for event in events} - {None}
+    if _containers(api) or not all(map(presence.can_see, runners)):
+        return "Kept Docker's images and volumes: a run on this engine is using them, or was a moment ago."
     volumes = [volume["Name"] for volume in api.volumes(filters={"label": LABEL})["Volumes"] or ()]
     images = sorted(api.images(filters={"label": LABEL}), key=lambda image: -image["Created"])
-    tags = [
-        tag
-        for image in images
-        for tag in image["RepoTags"] or ()
-        if tag.removeprefix("localhost/").startswith("trialbox/")
-    ]
+    tags = [tag for image in images for tag in image["RepoTags"] or () if re.match(r"([^/]+/)?trialbox/", tag)]
     stages = [image["Id"] for image in api.images(filters={"label": f"{LABEL}=stage", "dangling": True})]
     removed = [0, 0]
     for index, remove, names in ((0, api.remove_volume, volumes), (1, api.remove_image, stages + tags)):

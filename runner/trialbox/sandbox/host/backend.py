@@ -17,7 +17,7 @@ from trialbox.sandbox.choose import Context
 from trialbox.sandbox.fleet import Fleet
 from trialbox.sandbox.host.cache import SCRIPTS, HostCache
 from trialbox.sandbox.host.facts import refuse_environment
-from trialbox.sandbox.host.folders import remove_tree
+from trialbox.sandbox.host.folders import discard_tree
 from trialbox.sandbox.host.sandbox import Confinement, HostSandbox
 
 
@@ -56,10 +56,7 @@ class HostBackend:
     def sweep(self) -> int:
         folders = list(self._sandboxes.glob("*.*"))
         dead = self._context.presence.dead_among({folder.stem for folder in folders})
-        left = [folder for folder in folders if folder.stem in dead]
-        for folder in left:
-            remove_tree(folder)
-        return len(left)
+        return sum(discard_tree(folder) for folder in folders if folder.stem in dead)
 
     def clear(self) -> str:
-        return ""
+        return self._cache.clear()

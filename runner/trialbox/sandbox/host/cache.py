@@ -74,15 +74,14 @@ class HostCache:
 
         return self.entry("agent", (packages, missing), fill)
 
-
-def clear_cache(cache_dir: Path) -> int:
-    """Only entries of our own making, since the setting may name a folder that holds other things too."""
-    folders = list(cache_dir.glob(f"host/*-{'[0-9a-f]' * 20}"))
-    for folder in folders:
-        for suffix in (".done", ".lock"):
-            folder.with_suffix(suffix).unlink(missing_ok=True)
-        remove_tree(folder)
-    return len(folders)
+    def clear(self) -> str:
+        """Only entries of our own making, since the setting may name a folder that holds other things too."""
+        folders = list(self._folder.glob(f"*-{'[0-9a-f]' * 20}"))
+        for folder in folders:
+            for suffix in (".done", ".lock"):
+                folder.with_suffix(suffix).unlink(missing_ok=True)
+            remove_tree(folder)
+        return f"Removed {len(folders)} prepared folders from {self._folder}." if folders else ""
 
 
 def _make(folder: Path, fill: Callable[[Path], None]) -> Path:

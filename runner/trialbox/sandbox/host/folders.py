@@ -2,10 +2,12 @@
 
 import os
 import stat
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from trialbox.core.tree import Tree
+from trialbox.sandbox.keeper.files import is_folder
 
 
 def write_tree(tree: Tree, folder: Path) -> None:
@@ -35,7 +37,7 @@ def remove_tree(folder: Path) -> None:
         current.chmod(0o700)
         for item in list(os.scandir(current)):
             status = item.stat(follow_symlinks=False)
-            if stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", 0):
+            if is_folder(status):
                 os.chmod(item, 0o700)
                 while os.path.lexists(moved := folder / f"{next(names)}.removing"):
                     pass
@@ -48,3 +50,10 @@ def remove_tree(folder: Path) -> None:
         if current != folder:
             current.rmdir()
     folder.rmdir()
+
+
+def discard_tree(folder: Path) -> bool:
+    """One that resists, as when a virus scanner has a file open, spoils no trial. A later sweep tries again."""
+    with suppress(OSError):
+        remove_tree(folder)
+    return not os.path.lexists(folder)

@@ -6,17 +6,17 @@ import socket
 import subprocess
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Protocol
 
 from trialbox.core import layout
-from trialbox.core.errors import FaultError, is_disk_full
+from trialbox.core.errors import FaultError, RefusedError, is_disk_full
 from trialbox.core.layout import Places
 from trialbox.core.limits import MB, Exceeded
 from trialbox.core.sandbox import Command, SandboxSpec, Snapshot
 from trialbox.core.tree import Tree
-from trialbox.sandbox.host.folders import remove_tree, write_tree
+from trialbox.sandbox.host.folders import discard_tree, write_tree
 from trialbox.sandbox.host.port import GatewayPort
 from trialbox.sandbox.host.process import HostProcess
 from trialbox.sandbox.keeper import files
@@ -65,7 +65,7 @@ class HostSandbox:
     def begin(self) -> None:
         if self._listener and self._spec.dial:
             self._stack.callback(GatewayPort(self._listener, self._spec.dial).close)
-        self._stack.callback(remove_tree, self._folder)
+        self._stack.callback(discard_tree, self._folder)
         for folder in self._caps:
             os.makedirs(folder)
         self._confinement = self._confine(self._folder, self.places)
@@ -102,25 +102,25 @@ class HostSandbox:
         if not (
             program := shutil.which(os.path.join(workspace, name) if os.path.dirname(name) else name, path=env["PATH"])
         ):
-            raise FaultError("sandbox", f"{name}: No such file or directory")
+            raise RefusedError(f"{name}: No such file or directory")
         with self._lock:
             try:
                 started = self._alive().start([program, *command.argv[1:]], env, workspace)
             except OSError as error:
-                raise FaultError("sandbox", f"{name}: {error.strerror}") from None
+                raise RefusedError(f"{name}: {error.strerror}") from None
             self._processes.append(HostProcess(started, command, self._on_exit))
             return self._processes[-1]
 
     def put(self, folder: str, tree: Tree) -> None:
         self._alive()
         if sum(entry.size for entry in tree.values()) > self._caps.get(folder, self._spec.limits.scratch_mb) * MB:
-            raise FaultError("sandbox", "No space left on device")
+            raise RefusedError("No space left on device")
         try:
             write_tree(tree, Path(folder))
         except OSError as error:
             if is_disk_full(error):
                 raise
-            raise FaultError("sandbox", f"{Path(error.filename).name}: {error.strerror}") from None
+            raise RefusedError(f"{Path(error.filename).name}: {error.strerror}") from None
 
     def get(self, folder: str, known: Tree) -> Snapshot:
         """A command may have put a link in the folder's way. Nothing behind one is read."""
@@ -156,12 +156,5 @@ class HostSandbox:
 
 def _size(folder: str) -> int:
     """What it takes on the disk, so a sparse file counts for what it really holds."""
-    total, pending = 0, [folder]
-    for current in pending:
-        with suppress(OSError), os.scandir(current) as items:
-            for item in items:
-                status = item.stat(follow_symlinks=False)
-                total += getattr(status, "st_blocks", status.st_size // 512) * 512
-                if item.is_dir(follow_symlinks=False) and not getattr(status, "st_reparse_tag", 0):
-                    pending.append(item.path)
-    return total
+    found, _ = files.walk(os.fsencode(folder), open_up=False)
+    return sum(getattr(status, "st_blocks", status.st_size // 512) * 512 for _, status in found)

@@ -28,7 +28,7 @@ def _env() -> dict[str, str]:
     """Windows's own folders, the runner's Python for its libraries, and Git with its bash if that is installed."""
     env = {name: os.environ[name] for name in ("SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT") if name in os.environ}
     git, base = shutil.which("git"), Path(sys.base_prefix)
-    folders = [Path(git).parent.parent / "bin"] if git else []
+    folders = [up / "bin" for up in Path(git).parents if (up / "bin" / "bash.exe").exists()][:1] if git else []
     folders += [Path(env.get("SYSTEMROOT", ""), "System32"), base, base / "Library" / "bin"]
     return env | {"PATH": os.pathsep.join(map(str, folders)), "PYTHONUTF8": "1"}
 

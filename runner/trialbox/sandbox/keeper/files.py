@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from _blake2 import blake2b
 
 from . import frames
@@ -11,7 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 MAX_ENTRIES = 500_000
-MAX_PATH = 2048
+MAX_PATH = {"linux": 2048, "win32": 240}.get(sys.platform, 1000)
+"""Short of the system's own limit, so that what is taken from one sandbox fits into the next."""
 PAGE = os.sysconf("SC_PAGE_SIZE") if os.name == "posix" else 4096
 _BINARY, _NO_FOLLOW = getattr(os, "O_BINARY", 0), getattr(os, "O_NOFOLLOW", 0)
 
@@ -61,29 +63,20 @@ def differences(folder: bytes, known: dict[bytes, list[bytes]], budget: int) -> 
     Content is compared, never time stamps: a write through mmap leaves those unchanged. Small files go first, so
     that one huge sparse file cannot use up the budget.
     """
-    found, left_out = _walk(folder)
+    found, left_out = walk(folder, open_up=True)
     for name, status in sorted(found, key=lambda item: item[1].st_size):
-        path, size = folder + b"/" + name, status.st_size
-        if stat.S_ISDIR(status.st_mode):
-            fields = [b"dir", b"", b"0", b""]
-        elif stat.S_ISLNK(status.st_mode):
-            fields = [b"link", b"", b"0", os.readlink(path)]
-        elif not stat.S_ISREG(status.st_mode) or size > budget:
-            left_out.append((name, b"too large" if size else b"not a file, folder or link"))
+        path = folder + b"/" + name
+        # What it will take in the grader's workspace. Hard links become copies, and only a short link takes no page.
+        is_free = is_folder(status) or (stat.S_ISLNK(status.st_mode) and status.st_size < 128)
+        cost = 0 if is_free else -(-status.st_size // PAGE) * PAGE
+        try:
+            if cost > budget:
+                raise OSError(0, "too large")
+            fields = _describe(path, status)
+        except OSError as error:
+            left_out.append((name, str(error.strerror).encode()))
             continue
-        else:
-            budget -= -(-size // PAGE) * PAGE  # What it will take in the grader's workspace.
-            if not status.st_mode & stat.S_IRUSR:
-                os.chmod(path, status.st_mode | stat.S_IRUSR)
-            digest = blake2b(digest_size=20)
-            for chunk in _read(path):
-                digest.update(chunk)
-            fields = [
-                b"file",
-                b"x" if status.st_mode & stat.S_IXUSR else b"",
-                b"%d" % size,
-                digest.hexdigest().encode(),
-            ]
+        budget -= cost
         before = known.pop(name, None)
         if os.name == "nt":  # It has no executable bit to change.
             fields[1] = before[1] if before and before[0] == fields[0] else b""
@@ -97,35 +90,54 @@ def differences(folder: bytes, known: dict[bytes, list[bytes]], budget: int) -> 
         yield frames.LEFT_OUT, frames.join(name, reason)
 
 
-def _walk(folder: bytes) -> tuple[list[tuple[bytes, os.stat_result]], list[tuple[bytes, bytes]]]:
+def _describe(path: bytes, status: os.stat_result) -> list[bytes]:
+    if is_folder(status):
+        return [b"dir", b"", b"0", b""]
+    if stat.S_ISLNK(status.st_mode):
+        return [b"link", b"", b"0", os.readlink(path)]
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(0, "not a file, folder or link")
+    if not status.st_mode & stat.S_IRUSR:
+        os.chmod(path, status.st_mode | stat.S_IRUSR)
+    digest = blake2b(digest_size=20)
+    for chunk in _read(path):
+        digest.update(chunk)
+    return [
+        b"file",
+        b"x" if status.st_mode & stat.S_IXUSR else b"",
+        b"%d" % status.st_size,
+        digest.hexdigest().encode(),
+    ]
+
+
+def is_folder(status: os.stat_result) -> bool:
+    """A Windows junction is a link."""
+    return stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", 0)
+
+
+def walk(folder: bytes, open_up: bool) -> tuple[list[tuple[bytes, os.stat_result]], list[tuple[bytes, bytes]]]:
+    """What is below a folder, and what cannot be taken, with the reason.
+
+    A folder that a command has shut is opened up only when none is running, or one could swap it for a link meanwhile.
+    """
     found: list[tuple[bytes, os.stat_result]] = []
     left_out: list[tuple[bytes, bytes]] = []
-    pending = [b""] if _open_up(folder) else []
-    for prefix in pending:
-        with os.scandir(folder + b"/" + prefix) as items:
-            for item in items:
-                name = prefix + item.name
-                if len(found) + len(left_out) >= MAX_ENTRIES:
-                    return found, [*left_out, (name, b"too many files, as are all after it")]
-                if len(name) > MAX_PATH:
-                    left_out.append((name, b"path too long"))
-                    continue
-                found.append((name, item.stat(follow_symlinks=False)))
-                if item.is_dir(follow_symlinks=False) and _open_up(item.path):
-                    pending.append(name + b"/")
-    return found, left_out
-
-
-def _open_up(folder: bytes) -> bool:
-    """A command may have taken away a folder's permissions, or the folder itself."""
-    try:
-        status = os.lstat(folder)
-        is_folder = stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", 0)  # A junction is a link.
-        if is_folder and not os.access(folder, os.R_OK | os.X_OK):
-            os.chmod(folder, 0o755)
-        return is_folder
-    except OSError:
-        return False
+    pending = [b""]
+    for name in pending:
+        path = folder + b"/" + name if name else folder
+        try:
+            if len(path) > MAX_PATH:
+                raise OSError(0, "path too long")
+            status = os.lstat(path)
+            if is_folder(status):
+                if open_up and not os.access(path, os.R_OK | os.X_OK):
+                    os.chmod(path, 0o755)
+                prefix = name + b"/" if name else b""
+                pending += (prefix + child for child in os.listdir(path)[: MAX_ENTRIES + 1 - len(pending)])
+            found += [(name, status)] * bool(name)
+        except OSError as error:
+            left_out += [(name, str(error.strerror).encode())] * bool(name)
+    return found, left_out + [(b".", b"too many files to take them all")] * (len(pending) > MAX_ENTRIES)
 
 
 def _read(path: bytes) -> "Iterator[bytes]":

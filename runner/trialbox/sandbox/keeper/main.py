@@ -102,7 +102,10 @@ class Keeper:
                 os.close(fd)
         self._commands[pid] = channel
         self._is_busy, self._next_look = True, time.monotonic() + LOOK_EVERY_MS / 1000
-        try:  # When memory runs out, the kernel should pick a command and not the keeper.
+        try:
+            if self._watch.has_control_group:  # They share its processors. Busy commands must not delay the deadline.
+                os.setpriority(os.PRIO_PGRP, pid, 19)
+            # When memory runs out, the kernel should pick a command and not the keeper.
             with open(f"/proc/{pid}/oom_score_adj", "wb", buffering=0) as score:
                 score.write(b"1000")
         except OSError:

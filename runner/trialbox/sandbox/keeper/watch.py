@@ -1,7 +1,6 @@
 """Notices that a sandbox has reached a limit, also when the kernel refused or killed only one of its children."""
 
 import os
-import resource
 
 from .files import PAGE
 
@@ -32,6 +31,10 @@ class Watch:
             limit: (name, path) for limit, (name, *paths) in _COUNTERS.items() for path in paths if os.path.exists(path)
         }
 
+    @property
+    def has_control_group(self) -> bool:
+        return bool(self._counters)
+
     def reached(self) -> bytes:
         """The name of a limit, or nothing."""
         for limit, (name, path) in self._counters.items():
@@ -50,8 +53,6 @@ class Watch:
         }
         if sum(int(fields[17]) for fields in stats.values() if fields) > self._processes:
             return b"process_limit"
-        if resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 > self._memory:
-            return b"memory_limit"
         if in_files + PAGE * sum(int(fields[21]) for fields in stats.values() if fields) <= self._memory:
             return b""
         # That sum counts a page once for each process that shares it. The exact one is slower to get.

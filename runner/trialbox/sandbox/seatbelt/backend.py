@@ -40,6 +40,8 @@ class Seatbelt:
         self._started.append(
             subprocess.Popen([*self._prefix, *argv], env=env, cwd=cwd, start_new_session=True, **PIPES)
         )
+        assert self._lifeline.stdin
+        os.write(self._lifeline.stdin.fileno(), b"%d\n" % self._started[-1].pid)
         return self._started[-1]
 
     def reached(self) -> Exceeded | None:
@@ -54,9 +56,9 @@ class Seatbelt:
         return "memory_limit" if memory > self._limits.memory_mb * MB else None
 
     def kill(self) -> None:
+        members.kill_members(self._folder, [process.pid for process in self._started])
         for process in self._started:
             process.kill()
-        members.kill_members(self._folder)
 
     def close(self) -> None:
         with self._lifeline:

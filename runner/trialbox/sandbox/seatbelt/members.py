@@ -1,13 +1,14 @@
 """Finds and kills a sandbox's processes. macOS has no namespace to hold them, and any of them may detach.
 
-Run as a program with the sandbox's folder, it waits for its stdin to close, and then ends that sandbox. That is how one
-dies with its runner.
+Run as a program with the sandbox's folder, it reads commands' ids until its stdin closes, and then ends that sandbox.
+That is how one dies with its runner.
 """
 
 import ctypes
 import os
+import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -45,8 +46,13 @@ def members(folder: Path) -> list[psutil.Process]:
     return [process for process in psutil.process_iter() if _is_member(process, folder)]
 
 
-def kill_members(folder: Path) -> None:
-    """Until a look finds none, since one may fork between the look and its death."""
+def kill_members(folder: Path, leaders: Iterable[int]) -> None:
+    """First the commands' own groups, at a stroke. Then any that left them, until a look finds none."""
+    for leader in leaders:
+        with suppress(OSError, psutil.Error):
+            # A group's number is not given out again while it has a member. If a stranger has it, it was empty.
+            if not psutil.pid_exists(leader) or _is_member(psutil.Process(leader), folder):
+                os.killpg(leader, signal.SIGKILL)
     while found := members(folder):
         for process in found:
             with suppress(psutil.NoSuchProcess):
@@ -54,6 +60,5 @@ def kill_members(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    sys.stdin.buffer.read()
-    kill_members(Path(sys.argv[1]))
+    kill_members(Path(sys.argv[1]), list(map(int, sys.stdin)))
     remove_tree(Path(sys.argv[1]))

@@ -18,7 +18,7 @@ _SYSTEM = (
     "/Library/Apple",
     "/Library/Developer/CommandLineTools",
     "/Library/Frameworks",
-    "/Applications/Xcode.app",
+    "/Library/Preferences/com.apple.dt.Xcode.plist",
     "/opt/homebrew",
     "/private/etc/hosts",
     "/private/etc/localtime",
@@ -29,10 +29,14 @@ _SYSTEM = (
     "/private/var/select",
 )
 _NOT_TOOLS = ("/usr/local/etc", "/usr/local/var", "/opt/homebrew/etc", "/opt/homebrew/var")
+_TOOLS_NEED = [f"{brew}/etc/{name}" for brew in ("/usr/local", "/opt/homebrew") for name in ("gitconfig", "openssl@3")]
 # Other processes' arguments and variables are read through sysctl, so only the harmless names are allowed.
 _FIXED = """(version 1)
 (deny default)
-(allow process-fork process-exec pseudo-tty ipc-posix-sem)
+(allow process-fork process-exec pseudo-tty ipc-posix-sem ipc-posix-shm)
+(allow system-socket (socket-domain AF_UNIX))
+(allow file-read* file-map-executable (regex #"^/Applications/Xcode[^/]*[.]app(/|$)"))
+(allow file-read* file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))
 (allow signal process-info* (target same-sandbox))
 (allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.") (sysctl-name-prefix "kern.os")
   (sysctl-name "kern.argmax" "kern.boottime" "kern.hostname" "kern.maxfilesperproc" "kern.maxproc" "kern.ngroups"
@@ -59,10 +63,11 @@ def sandbox_exec(root: Root, places: Places, private: Sequence[Path], home: Path
         _FIXED,
         rule("allow file-read* file-map-executable", "subpath", _SYSTEM),
         rule("deny file-read*", "subpath", (os.path.realpath(home), *_NOT_TOOLS)),
-        rule("allow file-read* file-map-executable", "subpath", [root.base]),
+        rule("allow file-read* file-map-executable", "subpath", [root.base, *_TOOLS_NEED]),
         *([rule("deny file-read*", "subpath", exposed)] if exposed else []),
         rule("allow file-read* file-map-executable", "subpath", [*root.mounts.values(), *own]),
-        rule("allow file-write*", "subpath", own),
+        rule("allow file-write* network-bind network-inbound network-outbound", "subpath", own),  # With Unix sockets.
+        "(deny file-write-flags file-write-acl)",  # Either could make a file that cannot be removed.
         rule("allow file-write-data", "literal", [Path(places.workspace).with_name("mark")]),  # See members.py.
         rule(
             "allow file-read-metadata",
