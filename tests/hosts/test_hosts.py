@@ -52,10 +52,15 @@ def as_user(bwrap):
     def prefix(*more):
         binds = [word for path in (*shown, *more) for word in ("--ro-bind", path, path)]
         opened = [word for path in (*shown, *more) for up in reversed(path.parents) for word in ("--dir", up)]
-        view = ["bwrap", "--dev-bind", "/", "/", "--tmpfs", Path.home(), "--perms", "1777", "--tmpfs", "/tmp"]
+        shut = {up for path in shown for up in path.parents if not up.stat().st_mode & 0o001}
+        view = ["bwrap", "--dev-bind", "/", "/", "--perms", "1777", "--tmpfs", "/tmp"]
+        view += [word for folder in sorted(shut) for word in ("--tmpfs", folder)]
         drop = ["setpriv", f"--reuid={USER}", f"--regid={USER}", "--clear-groups"]
         return [*view, *opened, *binds, "--chdir", "/tmp", *drop, "env", "-u", "XDG_CACHE_HOME", "HOME=/tmp/home"]
 
+    readable = [*prefix(), sys.executable, "-c", f"import trialbox.settings; open({__file__!r})"]
+    if subprocess.run(readable, check=False).returncode:
+        pytest.skip("another user may not read this checkout or its Python")
     return prefix
 
 
