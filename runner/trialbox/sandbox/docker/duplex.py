@@ -49,6 +49,7 @@ class Duplex(io.RawIOBase):
 
     def close(self) -> None:
         super().close()
-        for part in (self._attached, self._socket):
+        # The HTTP response goes first. Python 3.13 complains if it finds its file already closed.
+        for part in (getattr(self._attached, "_response", self._attached), self._attached, self._socket):
             with suppress(OSError, RuntimeError):
                 part.close()
