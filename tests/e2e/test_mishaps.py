@@ -168,7 +168,8 @@ def test_clean_spares_a_live_runs_caches_and_what_is_not_ours(bwrap, tmp_path):
 def test_clean_removes_a_dead_runners_container_and_no_other(docker):
     api = sdk.from_env().api
     with sleeping_run(docker) as (runner, [container], _):
-        stranger = api.create_container(api.inspect_container(container)["Image"], "true")["Id"]
+        ours = api.inspect_container(container)
+        stranger = api.create_container(ours["Image"], "true", labels=ours["Config"]["Labels"])["Id"]
         api.pause(container)
         trialbox("clean", "--backend", docker)
         assert container in leftovers.containers(docker)

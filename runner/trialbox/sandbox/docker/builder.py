@@ -37,7 +37,7 @@ class Volume:
 
 class Builder:
     def __init__(self, engine: Engine, locks: Path, runner: str) -> None:
-        self._api, self._is_podman, self._locks, self._runner = engine.api, engine.is_podman, locks, runner
+        self._engine, self._api, self._locks, self._runner = engine, engine.api, locks, runner
         self._images: Once[Image] = Once()
         self._volumes: Once[Volume] = Once()
 
@@ -132,8 +132,8 @@ class Builder:
                     "Labels": {LABEL: "filler", RUNNER: self._runner},
                     "HostConfig": {"Mounts": [mount], "NetworkMode": "none"},
                 }
-                container = self._api.create_container_from_config(filler)["Id"]
-                if self._is_podman:  # It does so on starting one, even one with no program to run.
+                container = self._engine.create(filler)
+                if self._engine.is_podman:  # It does so on starting one, even one with no program to run.
                     with suppress(APIError):
                         self._api.start(container)
                 self._api.remove_container(container, v=True)

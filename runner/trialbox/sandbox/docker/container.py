@@ -1,6 +1,7 @@
 """One sealed container, whose life is tied to the keeper's pipe."""
 
 import io
+import secrets
 import struct
 import time
 from contextlib import suppress
@@ -18,6 +19,7 @@ from trialbox.sandbox.docker.duplex import Duplex
 from trialbox.sandbox.keeper.frames import CHUNK
 
 ENGINE_ERRORS = (DockerException, OSError)
+PREFIX = "trialbox-"
 _STREAM_HEADER = struct.Struct(">BxxxI")
 _STDOUT = 1
 
@@ -28,6 +30,9 @@ class Engine:
     cpus: int
     """How many it has, or 0 if it cannot limit them."""
     is_podman: bool
+
+    def create(self, configuration: dict[str, Any]) -> str:
+        return str(self.api.create_container_from_config(configuration, PREFIX + secrets.token_hex(8))["Id"])
 
 
 def _configuration(spec: SandboxSpec, labels: dict[str, str], engine: Engine) -> dict[str, Any]:
@@ -85,7 +90,7 @@ class ContainerPipe:
         self._api, self._id, self._started = api, "", int(time.time())
         self._stderr = b""
         try:
-            self._id = api.create_container_from_config(_configuration(spec, labels, engine))["Id"]
+            self._id = engine.create(_configuration(spec, labels, engine))
             # Attach before the start, or early output is lost.
             self._stream = Duplex(api.attach_socket(self._id, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}))
             self._reader = io.BufferedReader(self._stream, CHUNK)

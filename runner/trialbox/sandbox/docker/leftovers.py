@@ -9,6 +9,7 @@ from docker import APIClient
 from docker.errors import APIError
 
 from trialbox.sandbox.docker.builder import LABEL, RUNNER
+from trialbox.sandbox.docker.container import PREFIX
 from trialbox.sandbox.presence import Presence
 
 _STALE = 3600
@@ -18,7 +19,9 @@ _QUIET = 180
 
 
 def _containers(api: APIClient, label: str = RUNNER) -> list[Any]:
-    return list(api.containers(all=True, filters={"label": label}))
+    """Labels pass to whatever a user makes from a commit of a sandbox, so the name must be ours too."""
+    found = api.containers(all=True, filters={"label": label})
+    return [container for container in found if any(name.startswith(f"/{PREFIX}") for name in container["Names"] or ())]
 
 
 def _remove(api: APIClient, container: Any) -> None:
