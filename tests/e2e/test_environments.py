@@ -110,3 +110,16 @@ def test_an_image_for_another_processor_is_refused_by_name(docker):
     done = trialbox("run", task, "--agent", "nop", "--backend", docker, status=2)
     images.remove("trialbox-test/foreign:1")
     assert "task calc: its image is for linux/" in done.stderr
+
+
+@pytest.mark.parametrize("cpus, status, passed", [(1, 0, True), (0.5, 1, None)])
+def test_tests_that_skip_under_the_tasks_limits_are_its_fault(docker, cpus, status, passed):
+    needs_a_processor = """import glob, pytest
+[path] = glob.glob("/sys/fs/cgroup/cpu.max") or glob.glob("/sys/fs/cgroup/cpu/cpu.cfs_quota_us")
+@pytest.mark.skipif(int(open(path).read().split()[0]) < 100_000, reason="too little processor")
+def test_it(): pass
+"""
+    changes = {"workspace/tests/test_seen.py": None, "hidden/tests/test_hidden.py": needs_a_processor}
+    task = files.task(changes={"task.toml": f"[limits]\ncpus = {cpus}\n{files.TASK}", **changes})
+    [result] = run(docker, task, "oracle", status=status)
+    assert (result["passed"], result["fault"] and result["fault"]["owner"]) == (passed, None if passed else "task")
