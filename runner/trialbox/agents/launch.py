@@ -30,8 +30,6 @@ class Invocation:
 
     def checks(self) -> list[tuple[str, ...]]:
         """Commands that succeed if the agent can start."""
-        if not self.argv:
-            return []
         install, program = self._manifest.install, self.argv[0]
         own = (
             [tuple(fill(word, {**self._values, "program": program}) for word in install.check)] if install.check else []

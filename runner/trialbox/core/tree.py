@@ -66,6 +66,10 @@ def overlay(*layers: Tree) -> dict[str, Entry]:
     return merged
 
 
+def changed_paths(before: Tree, after: Tree) -> list[str]:
+    return sorted(path for path in {*before, *after} if before.get(path) != after.get(path))
+
+
 def tree_digest(tree: Tree) -> str:
     return digest_of(sorted((path, entry.kind, entry.executable, entry.identity) for path, entry in tree.items()))
 

@@ -33,7 +33,7 @@ class Models:
     def warm_up(self) -> None:
         for entrant in self._entrants:
             if entrant.model and (wire := entrant.agent.manifest.speaks):
-                self.gateway.warm_up(self.routes[entrant.model], [wire])
+                self.gateway.warm_up(self.routes[entrant.model], wire)
 
     def lease(
         self, route: Route, task: Task, steps: int | None, on_limit: Callable[[], object], log: Callable[[bytes], None]

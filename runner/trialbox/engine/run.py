@@ -1,6 +1,6 @@
 """A whole run, new or resumed. All that can be found wrong is found before its first trial."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,9 +43,11 @@ def resume(path: Path, settings: Settings, progress: Progress) -> Ending:
     meta = folder.meta()
     with folder.claim():
         selection, settings = reopen(path, meta, settings)
-        scored = {result.order for result in folder.results() if not result.fault}
+        results = folder.results()
+        scored = {result.order for result in results if not result.fault}
+        faulted = {result.order for result in results if result.fault}
         slots = [slot for slot in selection.plan if slot.order not in scored]
-        return _carry_out(selection, settings, slots, progress, (folder, meta)) if slots else Ending(folder)
+        return _carry_out(selection, settings, slots, progress, (folder, meta), faulted) if slots else Ending(folder)
 
 
 def jobs_that_fit(isolation: Isolation, limits: Iterable[Limits]) -> int:
@@ -60,6 +62,7 @@ def _carry_out(
     slots: Sequence[Slot],
     progress: Progress,
     earlier: tuple[RunFolder, RunMeta] | None,
+    faulted_before: Container[int] = (),
 ) -> Ending:
     execute = registry.load("executors", settings.executor)
     agents, host, models = selection.agents, variables(), None
@@ -85,7 +88,7 @@ def _carry_out(
             require_unused(folder.path)
         folder.write_meta(meta)
         progress.begun(folder.path, meta, len(slots), jobs)
-        futility = Futility({result.order for result in folder.results() if result.fault})
+        futility = Futility(faulted_before)
 
         def spec(slot: Slot) -> TrialSpec:
             return TrialSpec(

@@ -44,7 +44,7 @@ class Lease:
         wire = MESSAGES if request.path == _COUNT_TOKENS else _PATHS.get(request.path)
         if not wire or request.method != "POST":
             return refusal(404, f"the gateway serves POST on {', '.join(_PATHS)}")
-        # Every body is read at once, or it would hold up the sandbox's one pipe. So their sum needs a bound.
+        # Every body is read as it comes, also while its call must wait. So their sum needs a bound.
         size = request.content_length or MAX_REQUEST // 4
         if size > MAX_REQUEST:
             return refusal(413, f"a request may have {MAX_REQUEST} bytes")

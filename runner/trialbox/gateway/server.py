@@ -4,7 +4,7 @@ import asyncio
 import os
 import socket
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from urllib.request import getproxies
 
 from trialbox.core.model import Route, WireName
@@ -65,9 +65,9 @@ class Gateway:
             update={"scripted": self._background.run(preflight.check(self._upstream(route), address_setting))}
         )
 
-    def warm_up(self, route: Route, wires: Iterable[WireName]) -> None:
+    def warm_up(self, route: Route, wire: WireName) -> None:
         """Load LiteLLM now if it will be needed, and not on the first agent's clock."""
-        if set(wires) - set(route.speaks):
+        if wire not in route.speaks:
             self._background.run(self._connections.translator())
 
     def lease(

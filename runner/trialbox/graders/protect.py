@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from trialbox.core.task import Task
-from trialbox.core.tree import Entry, Tree, overlay, parents
+from trialbox.core.tree import Entry, Tree, changed_paths, overlay, parents
 from trialbox.graders.pytest_config import SHARED, with_original_settings
 
 _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
@@ -27,7 +27,7 @@ def trusted_tree(
     """The submission with the task's own test files back and the hidden files laid last; and the ignored edits."""
     pristine, is_work = task.workspace, matcher(editable)
     rules = _Rules(task, submission, command, test_ids)
-    edited = [path for path in {*pristine, *submission} if pristine.get(path) != submission.get(path)]
+    edited = changed_paths(pristine, submission)
     bytecode = {path: pristine.get(path) for path in filter(_BYTECODE.search, edited)}
     judged = {path: rules.trusted(path) for path in edited if path not in bytecode and not is_work(path)}
     ignored = {path: entry for path, entry in judged.items() if entry != submission.get(path)}

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from trialbox.core.archive import read_tar, write_tar
 from trialbox.core.documents import read_text
-from trialbox.core.tree import Entry, Tree
+from trialbox.core.tree import Entry, Tree, changed_paths
 from trialbox.store.durable import durable, write_text
 
 
 def save_changes(folder: Path, pristine: Tree, final: Tree) -> None:
     """changes.json lists every difference. changes.tar.gz holds each entry that is not deleted."""
-    paths = sorted(path for path in {*pristine, *final} if pristine.get(path) != final.get(path))
+    paths = changed_paths(pristine, final)
     listing = [{"path": path, "change": _change(pristine.get(path), final.get(path))} for path in paths]
     write_text(folder / "changes.json", json.dumps(listing, indent=1) + "\n")
     if content := {path: final[path] for path in paths if path in final}:
