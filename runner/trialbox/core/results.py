@@ -8,27 +8,10 @@ from trialbox.core.grading import Grade
 from trialbox.core.limits import Exceeded, Limits
 from trialbox.core.model import Route
 from trialbox.core.sandbox import Isolation
+from trialbox.core.usage import Usage
 
 FORMAT_VERSION = 1
 Stop = Literal["finished", "crashed", "time_limit", "step_limit", "sandbox_died", "fault"] | Exceeded
-
-
-class Usage(Frozen):
-    calls: int = 0
-    input_tokens: int = 0
-    cached_tokens: int = 0
-    output_tokens: int = 0
-    cost_usd: float | None = None
-
-    def __add__(self, other: "Usage") -> "Usage":
-        costs = [usage.cost_usd for usage in (self, other) if usage.calls]
-        return Usage(
-            calls=self.calls + other.calls,
-            input_tokens=self.input_tokens + other.input_tokens,
-            cached_tokens=self.cached_tokens + other.cached_tokens,
-            output_tokens=self.output_tokens + other.output_tokens,
-            cost_usd=None if not costs or None in costs else sum(filter(None, costs)),
-        )
 
 
 class Fault(Frozen):

@@ -14,10 +14,11 @@ from trialbox.agents.launch import Invocation
 from trialbox.core.agent import Driver, Launch
 from trialbox.core.errors import FaultError, OutOfMemoryError, SandboxDiedError
 from trialbox.core.limits import MB
-from trialbox.core.results import Stop, Usage
+from trialbox.core.results import Stop
 from trialbox.core.sandbox import Sandbox, SandboxSpec
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree, overlay
+from trialbox.core.usage import Usage
 from trialbox.engine.worker import TrialSpec, Worker
 from trialbox.store.folder import CALLS
 from trialbox.store.logs import CappedLog

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from trialbox.core.results import Usage
+from trialbox.core.usage import Usage
 from trialbox.gateway.reply import UpstreamError
 from trialbox.gateway.upstream import Upstream
 from trialbox.gateway.wires import Json

@@ -7,7 +7,7 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
-from trialbox.core.results import Usage
+from trialbox.core.usage import Usage
 from trialbox.gateway.reply import UNREACHABLE, Reply, UpstreamError
 from trialbox.gateway.wires import Wire
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from aiohttp import web
 
-from trialbox.core.results import Usage
 from trialbox.core.tree import Tree
+from trialbox.core.usage import Usage
 from trialbox.gateway.loop import BackgroundLoop
 from trialbox.gateway.reply import EVENTS
 from trialbox.gateway.serving import MAX_REQUEST

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from trialbox.core.model import WireName
-from trialbox.core.results import Usage
+from trialbox.core.usage import Usage
 
 Json = dict[str, Any]
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from statistics import fmean, median
 
 from trialbox.core.frozen import Frozen
-from trialbox.core.results import RunMeta, TrialResult, Usage
+from trialbox.core.results import RunMeta, TrialResult
+from trialbox.core.usage import Usage
 from trialbox.stats.rates import task_means, wilson
 
 SCRIPTED_NOTICE = "The model was scripted. These results test the machinery and say nothing about any agent or model."

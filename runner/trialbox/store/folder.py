@@ -14,7 +14,8 @@ from trialbox.core.documents import read_document, validate
 from trialbox.core.errors import InputError
 from trialbox.core.frozen import digest_of
 from trialbox.core.ordering import natural
-from trialbox.core.results import FORMAT_VERSION, EarlierAttempt, RunMeta, Slot, TrialResult, Usage
+from trialbox.core.results import FORMAT_VERSION, EarlierAttempt, RunMeta, Slot, TrialResult
+from trialbox.core.usage import Usage
 from trialbox.store.durable import PARTIAL, sync_folder, write_text
 
 META, LOCK, CALLS = "run_meta.json", ".lock", "calls.jsonl"

@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 
 from support.upstream import TEXT, Upstream, chat
-from trialbox.core.results import Usage
+from trialbox.core.usage import Usage
 
 HELLO = [{"role": "user", "content": "hello"}]
 CHAT = "/v1/chat/completions"

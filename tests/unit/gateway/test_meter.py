@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support import upstream
-from trialbox.core.results import Usage
+from trialbox.core.usage import Usage
 from trialbox.gateway.meter import Meter
 from trialbox.gateway.reply import Reply, UpstreamError
 from trialbox.gateway.wires import WIRES

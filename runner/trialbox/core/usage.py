@@ -1,0 +1,24 @@
+"""What model calls used."""
+
+from trialbox.core.frozen import Frozen
+
+
+class Usage(Frozen):
+    calls: int = 0
+    input_tokens: int = 0
+    """With those that a cache read or wrote."""
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    output_tokens: int = 0
+    """With those of reasoning."""
+    reasoning_tokens: int = 0
+    cost_usd: float | None = None
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        costs = [usage.cost_usd for usage in (self, other) if usage.calls]
+        counts = {name: count + getattr(other, name) for name, count in self if name != "cost_usd"}
+        return Usage(**counts, cost_usd=None if not costs or None in costs else round(sum(filter(None, costs)), 12))
