@@ -1,4 +1,4 @@
-# /opt/agent: the packages that an adapter.toml pins. The host's registry settings stay behind in the first stage.
+# FOLDER with the packages that an adapter or a task pins. The host's registry settings stay behind in the first stage.
 ARG BASE
 FROM ${BASE} AS work
 LABEL dev.trialbox=stage
@@ -6,13 +6,16 @@ ARG DEBIAN_MIRROR
 ARG SECURITY_MIRROR
 COPY apt.sh /tmp/build/
 COPY host /tmp/build/host
-RUN sh /tmp/build/apt.sh npm
-ARG NPM
-COPY npm.sh /tmp/build/
-RUN set -f; mkdir /opt/agent \
- && NODE_EXTRA_CA_CERTS=/tmp/build/host/ca.crt npm_config_userconfig=/tmp/build/host/npmrc \
-    sh /tmp/build/npm.sh /opt/agent $NPM \
- && rm -rf /root/.npm
+ARG INSTALLER
+RUN sh /tmp/build/apt.sh $INSTALLER && cat /etc/ssl/certs/ca-certificates.crt >>/tmp/build/host/ca.crt
+ARG CONDA_MIRROR
+ARG FOLDER
+ARG PACKAGES
+COPY install.py /tmp/build/
+RUN cd /tmp/build/host && NODE_EXTRA_CA_CERTS=$PWD/ca.crt PIP_CERT=$PWD/ca.crt SSL_CERT_FILE=$PWD/ca.crt \
+    npm_config_userconfig=$PWD/npmrc PIP_CONFIG_FILE=$PWD/pip.conf \
+    /usr/bin/python3 -I ../install.py "$FOLDER" "$FOLDER" "$PACKAGES" "$CONDA_MIRROR"
 
 FROM scratch
-COPY --from=work /opt/agent /opt/agent
+ARG FOLDER
+COPY --from=work ${FOLDER} ${FOLDER}

@@ -59,6 +59,7 @@ class Settings(BaseSettings):
     exported_images: dict[str, Absolute] = {}
     debian_image: str = "debian:trixie-slim"
     debian_mirror: BaseUrl | None = None
+    conda_mirror: BaseUrl | None = None
 
 
 def variables() -> dict[str, str]:

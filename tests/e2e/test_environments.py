@@ -31,6 +31,12 @@ def test_pip_packages_and_their_programs(backend_name):
     assert [result["passed"] for result in run(backend_name, task, "oracle", user)] == [True, True]
 
 
+def test_npm_and_conda_packages_and_their_programs(backend_name):
+    task = with_environment('npm = ["semver@7.7.2"]\nconda = ["jq"]')
+    script = """jq -n 1 && semver 1.2.3 && node -e 'import("semver")' && npm --version && ! touch /node_modules/x"""
+    assert run(backend_name, task, files.agent("user", f"{script} && {files.FIX}"))[0]["passed"]
+
+
 @pytest.mark.parametrize("table", ['apt = ["jq"]', 'image = "some/image"'])
 def test_bubblewrap_refuses_by_name_what_it_cannot_provide(bwrap, table):
     done = trialbox("run", with_environment(table), "--agent", "nop", "--backend", bwrap, status=2)

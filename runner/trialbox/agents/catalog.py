@@ -11,8 +11,7 @@ from trialbox.core.agent import Agent, Manifest
 from trialbox.core.documents import read_document, require_text_name, validate
 from trialbox.core.errors import InputError, nearest, suggest
 from trialbox.core.frozen import digest_of
-from trialbox.core.placeholders import fill
-from trialbox.core.tree import Tree, read_tree, tree_digest
+from trialbox.core.tree import Tree, is_dotenv, read_tree, tree_digest
 
 MANIFEST = "adapter.toml"
 MARKS = ("{adapter}", "{agent}", "{workspace}")
@@ -32,7 +31,7 @@ def load_agent(given: str, private: Collection[Path] = ()) -> Agent:
 
     def unseen(item: os.DirEntry[str]) -> bool:
         is_run = item.is_dir() and os.path.exists(os.path.join(item, "run_meta.json"))
-        return is_run or item.name.split(".")[:2] == ["", "env"] or Path(item).resolve() in private
+        return is_run or is_dotenv(item.name) or Path(item).resolve() in private
 
     if folder.resolve() in private:
         raise InputError(f"{folder}: an agent sees its own folder, so that cannot be a task too. Keep them apart.")
@@ -63,9 +62,8 @@ def _read_manifest(path: Path) -> Manifest:
                 raise InputError(f"home: {name!r} must be a plain path below the home folder.")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    pinned = install.model_copy(
-        update={"npm": tuple(fill(name, {"version": manifest.version}) for name in install.npm)}
-    )
+    runtimes = install.with_runtimes([*manifest.command, *install.check, *manifest.env.values()]).conda
+    pinned = install.model_copy(update={"conda": runtimes}).filled({"version": manifest.version})
     return manifest.model_copy(update={"install": pinned})
 
 

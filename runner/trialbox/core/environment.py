@@ -1,11 +1,15 @@
 """What a sandbox is made from."""
 
+import re
+from collections.abc import Iterable
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, model_validator
 
 from trialbox.core.frozen import Frozen
 from trialbox.core.placeholders import fill, machine_marks
+
+NODE, PYTHON = "nodejs=24.16.0", "python=3.13"
 
 
 def _one_package(name: str) -> str:
@@ -17,31 +21,62 @@ def _one_package(name: str) -> str:
 Package = Annotated[str, AfterValidator(_one_package)]
 
 
+class Packages(Frozen):
+    """What goes into one read-only folder, which can be mounted in any environment."""
+
+    conda: tuple[Package, ...] = ()
+    """Programs from conda-forge, which is also where Node and Python come from."""
+    pip: tuple[Package, ...] = ()
+    npm: tuple[Package, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.conda or self.pip or self.npm)
+
+    def with_runtimes(self, texts: Iterable[str]) -> "Packages":
+        """With the Node and the Python that the texts name by their marks, unless `conda` has chosen a version."""
+        text, chosen = " ".join(texts), {re.split(r"[^\w-]", spec)[0] for spec in self.conda}
+        wanted = {NODE: "{node}" in text, PYTHON: self.pip or "{python}" in text, "pip": self.pip}
+        more = (spec for spec, is_wanted in wanted.items() if is_wanted and spec.partition("=")[0] not in chosen)
+        return Packages(conda=(*self.conda, *more), pip=self.pip, npm=self.npm)
+
+    def filled(self, marks: dict[str, str]) -> Self:
+        lists = {key: tuple(fill(name, marks) for name in getattr(self, key)) for key in Packages.model_fields}
+        return self.model_copy(update=lists)
+
+    def as_json(self, machine: str) -> str:
+        """For images/packages/install.py."""
+        return self.filled(machine_marks(machine)).model_dump_json(include=set(Packages.model_fields))
+
+
 class Environment(Frozen):
     """A task's `[environment]`. With no key set it has bash, git, Python and pytest."""
 
     pip: tuple[Package, ...] = ()
     apt: tuple[Package, ...] = ()
+    npm: tuple[Package, ...] = ()
+    conda: tuple[Package, ...] = ()
     image: str | None = None
     dockerfile: str | None = None
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if sum(map(bool, (self.pip or self.apt, self.image, self.dockerfile))) > 1:
+        if sum(map(bool, (self.pip or self.apt or self.npm or self.conda, self.image, self.dockerfile))) > 1:
             raise ValueError("give packages, an image or a dockerfile, and only one of them")
         return self
 
+    @property
+    def tools(self) -> Packages:
+        return Packages(conda=self.conda, npm=self.npm).with_runtimes(["{node}"] * bool(self.npm))
 
-class Install(Frozen):
+
+class Install(Packages):
     """An adapter's `[install]`: the agent program, which ends up under /opt/agent."""
 
-    npm: tuple[Package, ...] = ()
     needs: dict[str, Package] = {}
     """Programs that the agent calls, each with the Debian package that has it."""
     image: str | None = None
     """The shipped images/NAME that makes the agent's own image."""
+    dockerfile: str | None = None
+    """One in the adapter's folder that makes it."""
     check: tuple[str, ...] = ()
     """A command that succeeds when the program can start."""
-
-    def packages(self, machine: str) -> list[str]:
-        return [fill(package, machine_marks(machine)) for package in self.npm]

@@ -9,6 +9,10 @@ TMP = "/tmp"
 AGENT = "/opt/agent"
 ADAPTER = "/opt/adapter"
 KEEPER = "/opt/keeper"
+SERVERS = "/opt/mcp"
+"""The packages of MCP servers."""
+TOOLS, NODE_MODULES = "/opt/tools", "/node_modules"
+"""A task's conda packages and its npm packages."""
 PYTHON = "/opt/python"
 """The virtual environment with pytest and a task's pip packages."""
 
@@ -25,6 +29,7 @@ class Places:
     tmp: str = TMP
     agent: str = AGENT
     adapter: str = ADAPTER
+    servers: str = SERVERS
     gateway_port: int = GATEWAY_PORT
     windows: bool = False
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from trialbox.core.agent import Agent
+from trialbox.core.environment import Packages
 from trialbox.core.frozen import Frozen
 from trialbox.core.layout import Places
 from trialbox.core.limits import Exceeded, Limits
@@ -104,8 +105,8 @@ class Backend(Protocol):
     def probe(self) -> Isolation:
         """Raise an InputError with the fix if this machine cannot run the backend."""
 
-    def prepare(self, task: Task | None, agent: Agent | None, say: Say) -> Root:
-        """Build what is missing for a task's environment (else the default one), with or without an agent."""
+    def prepare(self, task: Task | None, agent: Agent | None, say: Say, servers: Packages | None = None) -> Root:
+        """Build what is missing for a task's environment (else the default), an agent and its MCP servers, if any."""
 
     def open(self, spec: SandboxSpec) -> AbstractContextManager[Sandbox]: ...
 

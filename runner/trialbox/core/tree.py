@@ -74,6 +74,10 @@ def tree_digest(tree: Tree) -> str:
     return digest_of(sorted((path, entry.kind, entry.executable, entry.identity) for path, entry in tree.items()))
 
 
+def is_dotenv(name: str) -> bool:
+    return name.split(".")[:2] == ["", "env"]
+
+
 def read_tree(root: Path, skip: Callable[[os.DirEntry[str]], bool] = lambda _: False) -> dict[str, Entry]:
     """A folder on the host, without git history or bytecode. One that does not exist is empty."""
     tree: dict[str, Entry] = {}

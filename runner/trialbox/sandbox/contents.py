@@ -14,6 +14,7 @@ from trialbox.core.tree import Tree, file_of, overlay, read_entry, read_tree
 UID = 1000
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 DEFAULT_ENV = {"PATH": f"{layout.PYTHON}/bin:{SYSTEM_PATH}", "SHELL": "/bin/bash"}
+TOOLS_PATH = f"{layout.PYTHON}/bin:{layout.NODE_MODULES}/.bin:{layout.TOOLS}/runtime/bin:{SYSTEM_PATH}"
 
 ETC = {
     "hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",

@@ -30,7 +30,7 @@ def test_a_folder_named_oracle_gets_no_solution():
 
 def test_the_pin_follows_the_version_and_the_processor():
     manifest = load_agent("codex").manifest
-    assert manifest.install.packages(machine_name("darwin", "arm64")) == [
+    assert json.loads(manifest.install.as_json(machine_name("darwin", "arm64")))["npm"] == [
         f"@openai/codex@{manifest.version}-darwin-arm64"
     ]
 

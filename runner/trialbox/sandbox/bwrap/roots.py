@@ -10,7 +10,7 @@ from pathlib import Path
 from trialbox import assets
 from trialbox.core import layout
 from trialbox.core.agent import Agent
-from trialbox.core.environment import Environment
+from trialbox.core.environment import Environment, Packages
 from trialbox.core.errors import InputError
 from trialbox.core.frozen import digest_of
 from trialbox.core.limits import Limits
@@ -27,11 +27,16 @@ from trialbox.settings import Settings
 IMAGE = "/"
 """The place, among a root's mounts, of an exported image."""
 
+_MOUNT_POINTS = (
+    *(layout.KEEPER, layout.AGENT, layout.ADAPTER, layout.SERVERS, "/etc", "/proc"),
+    *contents.writable(Limits()),
+)
+
 
 class Roots:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self.cache = HostCache(settings.cache_dir, contents.SYSTEM_PATH)
+        self.cache = HostCache(settings, contents.SYSTEM_PATH, mounts=True)
 
     @cached_property
     def _python(self) -> str:
@@ -47,21 +52,22 @@ class Roots:
         """The keeper alone."""
         return self._root({layout.KEEPER: self._keeper(False, lambda _: None)})
 
-    def prepare(self, task: Task | None, agent: Agent | None, say: Say) -> Root:
+    def prepare(self, task: Task | None, agent: Agent | None, say: Say, servers: Packages | None = None) -> Root:
         environment = task.environment if task else Environment()
         refuse_environment(task, "bubblewrap", ("apt", "dockerfile"))
-        if archive := self._settings.exported_images.get(environment.image or ""):
-            return self._on_image(archive, agent, say)
-        refuse_environment(task, "bubblewrap", ("image",), ", or name its `docker export` under [exported_images]")
-        if self._settings.rootfs:
-            refuse_environment(task, "an exported image", ("pip",), ", or leave out --rootfs")
-            return self._on_image(self._settings.rootfs, agent, say)
-        python = self.cache.python(self._python, environment.pip, say, seen_as=layout.PYTHON)
-        return self._root(
-            {layout.KEEPER: self._keeper(False, say), layout.PYTHON: python} | self.cache.agent(agent, say)
-        )
+        if not (archive := self._settings.exported_images.get(environment.image or "")):
+            fix = ", or name its `docker export` under [exported_images]"
+            refuse_environment(task, "bubblewrap", ("image",), fix)
+            if archive := self._settings.rootfs:
+                refuse_environment(task, "an exported image", ("pip", "npm", "conda"), ", or leave out --rootfs")
+        mounts = self.cache.agent(agent, servers, say)
+        if archive:
+            return self._on_image(archive, mounts, say)
+        python = self.cache.python(self._python, environment.pip, say)
+        mounts = {layout.KEEPER: self._keeper(False, say), layout.PYTHON: python} | mounts
+        return self._root(mounts | self.cache.tools(task, say))
 
-    def _on_image(self, archive: Path, agent: Agent | None, say: Say) -> Root:
+    def _on_image(self, archive: Path, mounts: dict[str, Path], say: Say) -> Root:
         def unpack(folder: Path) -> None:
             say(f"{archive.name}: unpacking")
             with archive.open("rb") as file:
@@ -77,8 +83,9 @@ class Roots:
             _add_mount_points(root)
 
         status = archive.stat()
-        folder = self.cache.entry("image", (str(archive.resolve()), status.st_size, status.st_mtime_ns), unpack)
-        mounts = {IMAGE: folder / "root", layout.KEEPER: self._keeper(True, say)} | self.cache.agent(agent, say)
+        key = str(archive.resolve()), status.st_size, status.st_mtime_ns, _MOUNT_POINTS
+        folder = self.cache.entry("image", key, unpack)
+        mounts = {IMAGE: folder / "root", layout.KEEPER: self._keeper(True, say)} | mounts
         return self._root(mounts).model_copy(update={"digest": "sha256:" + (folder / "sha256").read_text()})
 
     def _keeper(self, with_python: bool, say: Say) -> Path:
@@ -93,7 +100,7 @@ class Roots:
         return self.cache.entry("keeper", key, fill)
 
     def _root(self, mounts: dict[str, Path]) -> Root:
-        env = dict(contents.DEFAULT_ENV)
+        env = contents.DEFAULT_ENV | ({"PATH": contents.TOOLS_PATH} if layout.TOOLS in mounts else {})
         if layout.AGENT in mounts:
             env["PATH"] += f":{layout.AGENT}/bin"
         return Root(
@@ -121,7 +128,7 @@ def _shut_to_the_agent(archive: Path) -> list[str]:
 
 def _add_mount_points(root: Path) -> None:
     """They cannot be made later, in a read-only root. A link in the way is replaced, never followed."""
-    for place in (layout.KEEPER, layout.AGENT, layout.ADAPTER, "/etc", "/proc", *contents.writable(Limits())):
+    for place in _MOUNT_POINTS:
         for name in reversed([place[1:], *parents(place[1:])]):
             if (root / name).is_symlink() or (root / name).is_file():
                 (root / name).unlink()

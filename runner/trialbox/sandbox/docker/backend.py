@@ -9,7 +9,7 @@ import docker
 
 from trialbox.core import layout
 from trialbox.core.agent import Agent
-from trialbox.core.environment import Environment
+from trialbox.core.environment import Environment, Install, Packages
 from trialbox.core.errors import InputError
 from trialbox.core.limits import MB
 from trialbox.core.placeholders import machine_name
@@ -81,30 +81,34 @@ class DockerBackend:
             memory_mb=engine["MemTotal"] // MB,
         )
 
-    def prepare(self, task: Task | None, agent: Agent | None, say: Say) -> Root:
+    def prepare(self, task: Task | None, agent: Agent | None, say: Say, servers: Packages | None = None) -> Root:
         try:
-            return self._prepare(task, agent, say)
+            return self._prepare(task, agent, say, servers)
         except ENGINE_ERRORS as error:
             what = f"task {task.ref.id}" if task else "the default environment"
             raise InputError(f"Docker cannot prepare {what}: {getattr(error, 'explanation', error)}") from None
 
-    def _prepare(self, task: Task | None, agent: Agent | None, say: Say) -> Root:
+    def _prepare(self, task: Task | None, agent: Agent | None, say: Say, servers: Packages | None) -> Root:
         images, volume = self._images, self._builder.volume
         keeper = volume(images.keeper(say), layout.KEEPER)
         # Without a network the engine leaves /etc/hosts empty. This path is on the engine's machine, not the runner's.
         mounts = {layout.KEEPER: keeper.name, "/etc/hosts": f"{keeper.mountpoint}/etc/hosts"}
+        install, own_image = agent.manifest.install if agent else Install(), False
         if task and task.environment != Environment():
-            image, own_image = images.environment(task, say), None
-            if (machine := machine_name("linux", image.details["Architecture"])) != self._machine:
-                raise InputError(
-                    f"task {task.ref.id}: its image is for {machine}, and the engine is {self._machine}. Emulation "
-                    "would skew time limits, so use an engine of that kind."
-                )
+            image, owner = images.environment(task, say), f"task {task.ref.id}"
+        elif agent and (own_image := bool(install.image or install.dockerfile)):
+            image, owner = images.agent(agent, say), f"agent {agent.name!r}"
         else:
-            own_image = agent.manifest.install.image if agent else None
-            image = images.agent(own_image, agent, say) if own_image and agent else images.base(say)
-        if agent and agent.manifest.install.npm and not own_image:
-            mounts[layout.AGENT] = volume(images.packages(agent, say), layout.AGENT).name
+            image, owner = images.base(say), "the default environment"
+        if (machine := machine_name("linux", image.details["Architecture"])) != self._machine:
+            raise InputError(
+                f"{owner}: its image is for {machine}, and the engine is {self._machine}. Emulation would skew time "
+                "limits, so use an engine of that kind."
+            )
+        if agent and (install or install.dockerfile) and not own_image:
+            mounts[layout.AGENT] = volume(images.program(agent, say), layout.AGENT).name
+        if servers:
+            mounts[layout.SERVERS] = volume(images.packages("mcp", servers, layout.SERVERS, say), layout.SERVERS).name
         if agent and agent.files:
             mounts[layout.ADAPTER] = volume(images.adapter(agent), layout.ADAPTER).name
         config = image.details["Config"] or {}

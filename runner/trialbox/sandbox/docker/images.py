@@ -10,6 +10,7 @@ from docker.errors import APIError
 from trialbox import assets
 from trialbox.core import layout
 from trialbox.core.agent import Agent
+from trialbox.core.environment import Packages
 from trialbox.core.errors import InputError
 from trialbox.core.frozen import digest_of
 from trialbox.core.once import Once
@@ -44,7 +45,7 @@ class Images:
 
     def _for_packages(self) -> tuple[Tree, Mapping[str, str]]:
         files, arguments = self._for_apt()
-        return overlay(files, host.mirrors()), arguments
+        return overlay(files, host.mirrors()), {**arguments, "CONDA_MIRROR": self._settings.conda_mirror or ""}
 
     def debian(self, say: Say) -> Image:
         """From a registry, or where none can be reached, from a Debian mirror."""
@@ -96,16 +97,28 @@ class Images:
         files = {f"{folder}/{path}": entry for path, entry in contents.adapter_tree(agent).items()}
         return self._builder.files("adapter", overlay(files))
 
-    def packages(self, agent: Agent, say: Say) -> Image:
-        """The agent's program under /opt/agent, and nothing else."""
-        packages = " ".join(agent.manifest.install.packages(self._machine))
-        arguments = {"BASE": self.base(say).id, "NPM": packages}
-        name = f"{agent.manifest.install.image or 'agent'}-packages"
-        return self._builder.build(name, _shipped("packages"), say, arguments, self._for_packages)
+    def packages(self, name: str, packages: Packages, folder: str, say: Say) -> Image:
+        """That one folder, and nothing else."""
+        has_node = any(spec.startswith("nodejs") for spec in packages.conda)
+        installer = ["python3-pip"] * bool(packages.conda) + ["npm"] * bool(packages.npm and not has_node)
+        arguments = {"BASE": self.base(say).id, "FOLDER": folder, "PACKAGES": packages.as_json(self._machine)}
+        arguments["INSTALLER"] = " ".join(installer)
+        return self._builder.build(f"{name}-packages", _shipped("packages"), say, arguments, self._for_packages)
 
-    def agent(self, name: str, agent: Agent, say: Say) -> Image:
-        arguments = {"BASE": self.base(say).id, "PACKAGES": self.packages(agent, say).id}
-        return self._builder.build(name, _shipped(name), say, arguments)
+    def program(self, agent: Agent, say: Say) -> Image:
+        """An image that has the agent's program under /opt/agent."""
+        install = agent.manifest.install
+        if not install.dockerfile:
+            return self.packages(install.image or "agent", install, layout.AGENT, say)
+        arguments = {"BASE": self.base(say).id}
+        return self._builder.build("agent", contents.adapter_tree(agent), say, arguments, dockerfile=install.dockerfile)
+
+    def agent(self, agent: Agent, say: Say) -> Image:
+        """Its own image, for tasks in the default environment."""
+        program = self.program(agent, say)
+        if not (name := agent.manifest.install.image):
+            return program
+        return self._builder.build(name, _shipped(name), say, {"BASE": self.base(say).id, "PACKAGES": program.id})
 
     def environment(self, task: Task, say: Say) -> Image:
         environment = task.environment
@@ -115,5 +128,12 @@ class Images:
             return self._builder.build(
                 "task", task.build_context, say, {}, dockerfile=Path(environment.dockerfile).name
             )
-        arguments = {"BASE": self.base(say).id, "APT": " ".join(environment.apt), "PIP": " ".join(environment.pip)}
-        return self._builder.build("environment", _shipped("environment"), say, arguments, self._for_packages)
+        image = self.base(say)
+        if environment.apt or environment.pip:
+            arguments = {"BASE": image.id, "APT": " ".join(environment.apt), "PIP": " ".join(environment.pip)}
+            image = self._builder.build("environment", _shipped("environment"), say, arguments, self._for_packages)
+        if environment.tools:
+            tools = self.packages("tools", environment.tools, layout.TOOLS, say)
+            arguments = {"BASE": image.id, "PACKAGES": tools.id, "SEARCH": contents.TOOLS_PATH}
+            image = self._builder.build("tools", _shipped("tools"), say, arguments)
+        return image

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from trialbox.core import layout
 from trialbox.core.agent import Agent
+from trialbox.core.environment import Packages
 from trialbox.core.frozen import digest_of
 from trialbox.core.layout import Places
 from trialbox.core.sandbox import Root, SandboxSpec, Say
@@ -30,7 +31,7 @@ class HostBackend:
         confine: Callable[[SandboxSpec, Path, Places], Confinement],
     ) -> None:
         self._context, self._name, self._env = context, name, env
-        self._cache = HostCache(context.settings.cache_dir, env["PATH"])
+        self._cache = HostCache(context.settings, env["PATH"], mounts=False)
         self._sandboxes, numbers = context.settings.cache_dir.resolve() / "sandboxes", count()
 
         def start(spec: SandboxSpec) -> HostSandbox:
@@ -40,12 +41,14 @@ class HostBackend:
         fleet = Fleet(start)
         self.open, self.close = fleet.open, fleet.close
 
-    def prepare(self, task: Task | None, agent: Agent | None, say: Say) -> Root:
+    def prepare(self, task: Task | None, agent: Agent | None, say: Say, servers: Packages | None = None) -> Root:
         refuse_environment(task, self._name, ("apt", "image", "dockerfile"))
         python = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
         folders = {layout.PYTHON: self._cache.python(python, task.environment.pip if task else (), say)}
-        folders |= self._cache.agent(agent, say)
-        path = os.pathsep.join((str(folders[layout.PYTHON] / SCRIPTS), self._env["PATH"]))
+        folders |= self._cache.tools(task, say) | self._cache.agent(agent, servers, say)
+        programs = {layout.PYTHON: SCRIPTS, layout.NODE_MODULES: ".bin", layout.TOOLS: "runtime/bin"}
+        own = (str(folders[place] / name) for place, name in programs.items() if place in folders)
+        path = os.pathsep.join((*own, self._env["PATH"]))
         return Root(
             digest="host:" + digest_of([folder.name for folder in folders.values()]),
             base=os.path.realpath(sys.base_prefix),

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from filelock import FileLock
@@ -11,29 +11,35 @@ from filelock import FileLock
 from trialbox import assets
 from trialbox.core import layout
 from trialbox.core.agent import Agent
+from trialbox.core.environment import Packages
 from trialbox.core.errors import InputError
 from trialbox.core.frozen import digest_of
 from trialbox.core.once import Once
 from trialbox.core.placeholders import machine_name
 from trialbox.core.sandbox import Say
+from trialbox.core.task import Task
 from trialbox.core.tree import tree_digest
 from trialbox.sandbox import contents
 from trialbox.sandbox.host.folders import remove_tree, write_tree
 from trialbox.sandbox.tools import run_tool
+from trialbox.settings import Settings
 
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 
 
 class HostCache:
-    def __init__(self, cache_dir: Path, system_path: str) -> None:
-        self._folder, self._system_path = cache_dir.resolve() / "host", system_path
+    def __init__(self, settings: Settings, system_path: str, mounts: bool) -> None:
+        """A backend that mounts shows each folder at its place in an image, and the others where it lies."""
+        self._folder, self._conda_mirror = settings.cache_dir.resolve() / "host", settings.conda_mirror or ""
+        self._system_path, self._mounts = system_path, mounts
         self._made: Once[Path] = Once()
 
     def entry(self, kind: str, key: object, fill: Callable[[Path], None]) -> Path:
         folder = self._folder / f"{kind}-{digest_of(key, machine_name())}"
         return self._made.get(folder, lambda: _make(folder, fill))
 
-    def python(self, python: str, packages: Sequence[str], say: Say, seen_as: str | None = None) -> Path:
+    def python(self, python: str, packages: Sequence[str], say: Say) -> Path:
+        seen_as = layout.PYTHON if self._mounts else None
         script, what = assets.IMAGES / "base" / "make_python.py", " ".join(("Python with pytest", *packages))
 
         def fill(folder: Path) -> None:
@@ -49,30 +55,45 @@ class HostCache:
         key = python, seen_as or str(self._folder), contents.pytest_versions(), script.read_text(), sorted(packages)
         return self.entry("python", key, fill)
 
-    def agent(self, agent: Agent | None, say: Say) -> dict[str, Path]:
-        """Its adapter and its program, by the places that they have in an image."""
-        folders = {}
-        if agent and agent.files:
+    def tools(self, task: Task | None, say: Say) -> dict[str, Path]:
+        """A task's conda and npm packages. Here and below, folders come by the places that they have in an image."""
+        if not task or not task.environment.tools:
+            return {}
+        folder = self._packages(f"task {task.ref.id}", task.environment.tools, layout.TOOLS, {}, say)
+        return {layout.TOOLS: folder, layout.NODE_MODULES: folder / "node_modules"}
+
+    def agent(self, agent: Agent | None, servers: Packages | None, say: Say) -> dict[str, Path]:
+        """Its adapter, its program and its MCP servers."""
+        folders = {layout.SERVERS: self._packages("MCP servers", servers, layout.SERVERS, {}, say)} if servers else {}
+        if not agent:
+            return folders
+        install = agent.manifest.install
+        if install.dockerfile:
+            raise InputError(
+                f"agent {agent.name!r} is built from its {install.dockerfile}, which needs --backend docker. To run it "
+                'here, list its packages under [install], with dockerfile = "".'
+            )
+        if agent.files:
             tree = contents.adapter_tree(agent)
             folders[layout.ADAPTER] = self.entry("adapter", tree_digest(tree), lambda folder: write_tree(tree, folder))
-        if agent and (agent.manifest.install.npm or agent.manifest.install.needs):
-            folders[layout.AGENT] = self._program(agent, say)
+        if install or install.needs:
+            folders[layout.AGENT] = self._packages(agent.name, install, layout.AGENT, install.needs, say)
         return folders
 
-    def _program(self, agent: Agent, say: Say) -> Path:
-        name, install = agent.name, agent.manifest.install
-        packages = install.packages(machine_name())
-        needs = install.needs.items()
-        missing = {program: package for program, package in needs if not shutil.which(program, path=self._system_path)}
+    def _packages(self, owner: str, packages: Packages, place: str, needs: Mapping[str, str], say: Say) -> Path:
+        if os.name == "nt":
+            raise InputError(f"{owner}: conda and npm packages are not installed on Windows. Use --backend docker.")
+        script, listing = assets.IMAGES / "packages" / "install.py", packages.as_json(machine_name())
+        missing = {name: package for name, package in needs.items() if not shutil.which(name, path=self._system_path)}
 
         def fill(folder: Path) -> None:
-            say(f"{name}: installing {' '.join(packages)}")
-            if packages:
-                run_tool(["sh", assets.IMAGES / "packages" / "npm.sh", folder, *packages], name, say, cwd=folder)
+            say(f"{owner}: installing its packages")
+            arguments = [folder, place if self._mounts else folder, listing, self._conda_mirror]
+            run_tool([sys.executable, "-I", script, *arguments], owner, say, cwd=folder)
             for program, package in missing.items():
-                _from_debian(name, program, package, folder, say)
+                _from_debian(owner, program, package, folder, say)
 
-        return self.entry("agent", (packages, missing), fill)
+        return self.entry("packages", (listing, missing, place if self._mounts else str(self._folder)), fill)
 
     def clear(self) -> str:
         """Only entries of our own making, since the setting may name a folder that holds other things too."""

@@ -51,6 +51,7 @@ class HostSandbox:
             tmp=str(folder / "tmp"),
             agent=spec.root.mounts.get(layout.AGENT, layout.AGENT),
             adapter=spec.root.mounts.get(layout.ADAPTER, layout.ADAPTER),
+            servers=spec.root.mounts.get(layout.SERVERS, layout.SERVERS),
             gateway_port=self._listener.getsockname()[1] if self._listener else 0,
             windows=os.name == "nt",
         )
@@ -68,6 +69,8 @@ class HostSandbox:
         self._stack.callback(discard_tree, self._folder)
         for folder in self._caps:
             os.makedirs(folder)
+        if modules := self._spec.root.mounts.get(layout.NODE_MODULES):
+            (self._folder / "node_modules").symlink_to(modules)
         self._confinement = self._confine(self._folder, self.places)
         self._stack.callback(self._confinement.close)
         watcher = threading.Thread(target=self._watch, daemon=True)

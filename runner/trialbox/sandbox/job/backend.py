@@ -7,12 +7,10 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from trialbox.core.agent import Agent
 from trialbox.core.errors import InputError
 from trialbox.core.layout import Places
 from trialbox.core.limits import Limits
-from trialbox.core.sandbox import SEAL, Isolation, Root, SandboxSpec, Say
-from trialbox.core.task import Task
+from trialbox.core.sandbox import SEAL, Isolation, SandboxSpec
 from trialbox.sandbox.choose import Context
 from trialbox.sandbox.host.backend import HostBackend
 from trialbox.sandbox.host.facts import this_machine
@@ -49,8 +47,3 @@ class JobBackend(HostBackend):
                 lacking = ("memory", "processes", "cpu") if is_wine() else () if job.caps_cpu else ("cpu",)
             return Isolation.without((*SEAL, *lacking), backend="job", version=platform.version(), **this_machine())
         raise InputError(_ELSEWHERE)
-
-    def prepare(self, task: Task | None, agent: Agent | None, say: Say) -> Root:
-        if agent and agent.manifest.install.npm:
-            raise InputError(f"agent {agent.name!r}: Job Objects cannot install npm packages. Use --backend docker.")
-        return super().prepare(task, agent, say)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from trialbox.core.layout import Places
+from trialbox.core.layout import NODE_MODULES, Places
 from trialbox.core.sandbox import Root
 
 SANDBOX_EXEC = "/usr/bin/sandbox-exec"
@@ -75,6 +75,8 @@ def sandbox_exec(root: Root, places: Places, private: Sequence[Path], home: Path
             sorted({up for path in (*_SYSTEM, *tools, *own) for up in Path(path).parents}),
         ),
     ]
+    if NODE_MODULES in root.mounts:
+        rules.append(rule("allow file-read*", "literal", [Path(places.workspace).with_name("node_modules")]))
     if places.gateway_port:
         rules.append(f'(allow network-outbound (remote tcp "localhost:{places.gateway_port}"))')
     definitions = (f"-D{name}={path}" for path, name in parameters.items())
