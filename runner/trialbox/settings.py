@@ -12,9 +12,13 @@ from dotenv.parser import parse_stream
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
 
+from trialbox.core.agent import AgentEntry
 from trialbox.core.documents import explain, read_document, read_text
 from trialbox.core.errors import InputError, nearest, suggest
-from trialbox.core.model import BaseUrl, ModelEntry, WireName
+from trialbox.core.hosts import HostRule
+from trialbox.core.mcp import ServerEntry, ServerName
+from trialbox.core.model import BaseUrl, Effort, ModelEntry, OutputTokens, Temperature, TopP, WireName
+from trialbox.core.price import GivenPrice
 
 DOTENV = Path(".env")
 PREFIX = "TRIALBOX_"
@@ -36,11 +40,21 @@ class Settings(BaseSettings):
     )
 
     agent: Annotated[tuple[str, ...], NoDecode, Commas] = ()
+    agents: dict[str, AgentEntry] = {}
     model: Annotated[tuple[str, ...], NoDecode, Commas] = ()
     models: dict[str, ModelEntry] = {}
     base_url: BaseUrl | None = None
     api_key_env: str | None = None
     speaks: Annotated[tuple[WireName, ...] | None, NoDecode, Commas] = None
+    price: Annotated[GivenPrice | None, NoDecode] = None
+    reasoning_effort: Effort | None = None
+    temperature: Temperature | None = None
+    top_p: TopP | None = None
+    max_output_tokens: OutputTokens | None = None
+
+    mcp_servers: dict[ServerName, ServerEntry] = {}
+    allow_host: Annotated[tuple[HostRule, ...], NoDecode, Commas] = ()
+    grader_allow_host: Annotated[tuple[HostRule, ...], NoDecode, Commas] = ()
 
     task: Annotated[tuple[str, ...], NoDecode, Commas] = ()
     repeats: PositiveInt = 1
@@ -49,6 +63,9 @@ class Settings(BaseSettings):
     retries: NonNegativeInt = 2
     time_limit: PositiveFloat | None = None
     max_steps: PositiveInt | None = None
+    max_tokens: PositiveInt | None = None
+    max_cost: PositiveFloat | None = None
+    budget: PositiveFloat | None = None
     fail_under: Annotated[float, Field(ge=0, le=1)] | None = None
     out: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
 
@@ -60,6 +77,13 @@ class Settings(BaseSettings):
     debian_image: str = "debian:trixie-slim"
     debian_mirror: BaseUrl | None = None
     conda_mirror: BaseUrl | None = None
+
+    _config: Path | None = None
+
+    @property
+    def config(self) -> Path | None:
+        """The file that was read."""
+        return self._config
 
 
 def variables() -> dict[str, str]:
@@ -94,10 +118,12 @@ def load_settings(flags: Mapping[str, Any], config: Path | None = None) -> Setti
     if reserved := next((name for name in values if not isinstance(name, str) or name.startswith("_")), None):
         raise InputError(f"{config}: unknown key {reserved!r}. {suggest(str(reserved), Settings.model_fields)}")
     try:
-        return Settings(**values)
+        settings = Settings(**values)
     except ValidationError as error:
         origins = {name: origin for origin, layer in layers for name in layer}
         raise InputError("\n".join(_with_origin(line, origins) for line in explain(Settings, error))) from None
+    settings._config = config
+    return settings
 
 
 def _with_origin(line: str, origins: Mapping[str, str]) -> str:

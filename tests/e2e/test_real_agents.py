@@ -1,4 +1,4 @@
-"""The real Codex, Claude Code and OpenCode, and `basic`, against a chat-only server on loopback."""
+"""The six real agent programs, and `basic`, against a model server on loopback."""
 
 import json
 from pathlib import Path
@@ -6,19 +6,22 @@ from pathlib import Path
 import pytest
 
 from support import files
+from support.atif import tool_results, transcript
 from support.command import by_agent, files_holding, run
 
-AGENTS = ("codex", "claudecode", "opencode", "basic")
+PROGRAMS = ("codex", "claudecode", "opencode", "gemini", "kimi", "mini-swe-agent")
+AGENTS = (*PROGRAMS, "basic")
+EXAMPLES = Path(__file__).parents[2] / "examples"
 KEY = "sk-made-up-5f1c9e7a2b8d4f60"
 
 
-def against(url, backend, agents=AGENTS, model="openai/local"):
+def against(url, backend, agents=AGENTS, model="openai/local", task=()):
     options = ("--model", model, "--base-url", url)
-    return by_agent(run(backend, files.task(), *agents, options=options, env={"OPENAI_API_KEY": KEY}))
+    return by_agent(run(backend, files.task(changes=task), *agents, options=options, env={"OPENAI_API_KEY": KEY}))
 
 
 def test_each_fixes_a_task_through_its_own_tool(backend_name, scripted):
-    look = "env >env.txt; cat /proc/[0-9]*/{environ,cmdline} >>env.txt; pytest --version >tools.txt && " + files.FIX
+    look = "env >env.txt; cat /proc/[0-9]*/{environ,cmdline} >>env.txt; echo $((6 * 7))x; pytest -V && " + files.FIX
     results = against(scripted.serve(lambda prompt: [look] if "Fix add in calc.py." in prompt else []), backend_name)
     for name in AGENTS:
         result = results[name]
@@ -26,6 +29,10 @@ def test_each_fixes_a_task_through_its_own_tool(backend_name, scripted):
             name
         )
         assert (result["usage"]["calls"], result["flags"], result["scripted"]) == (2, [], True), name
+        document = transcript(result)
+        assert "42x" in tool_results(document)[0] and "subagent_trajectories" not in document, name
+        assert document["final_metrics"]["total_prompt_tokens"] == result["usage"]["input_tokens"], name
+        assert "script has ended" in document["extra"]["answer"] and 0 < result["model_seconds"] < result["seconds"]
     for count in ("input_tokens", "output_tokens"):
         assert sum(result["usage"][count] for result in results.values()) == getattr(scripted.served, count)
     assert len(files_holding("OPENAI_BASE_URL=http://127.0.0.1")) >= len(AGENTS)
@@ -33,10 +40,27 @@ def test_each_fixes_a_task_through_its_own_tool(backend_name, scripted):
     assert json.loads(Path("run/run_meta.json").read_text())["scripted"]
 
 
-def test_each_fails_with_a_model_that_does_nothing(backend_name, scripted):
-    results = against(scripted.serve(lambda _: []), backend_name)
+def test_each_fails_with_a_model_that_does_nothing(any_backend, scripted):
+    results = against(scripted.serve(lambda _: []), any_backend)
     outcomes = {name: (result["passed"], result["exit_code"], result["fault"]) for name, result in results.items()}
     assert outcomes == dict.fromkeys(AGENTS, (False, 0, None))
+
+
+def test_those_that_can_take_an_mcp_server_and_a_follow_up_message(any_backend, scripted):
+    def script(said):
+        return [("lookup", {"word": "sign"}), *[files.FIX] * ("Fix add in calc.py." in said and "Now do it." in said)]
+
+    able = [*PROGRAMS[:-1], EXAMPLES / "opencode-acp"]
+    settings = 'follow_ups = ["Now do it."]\n' + files.TASK + files.MCP_TABLE
+    results = against(
+        scripted.serve(script), any_backend, able, task={"task.toml": settings, "words/server.py": files.MCP_SERVER}
+    )
+    for name, result in results.items():
+        assert (result["passed"], result["stop"], result["flags"]) == (True, "finished", []), name
+        document = transcript(result)
+        assert "sign means ${HOME} plus" in tool_results(document)[0], name
+        assert sum("Now do it." in str(step["message"]) for step in document["steps"]) == 1, name
+    assert len(results) == len(able)
 
 
 @pytest.mark.parametrize("model", ["gpt-5.5", "gpt-6.3-astra"])
@@ -57,11 +81,11 @@ def test_a_strict_chat_server_takes_every_agents_requests(any_backend, upstream,
         )
 
     upstream.override = strictly
-    results = against(upstream.url, any_backend, model=f"openai/{model}")
+    results = against(upstream.url, any_backend, AGENTS[:-2], f"openai/{model}")
     outcomes = {
         name: (result["exit_code"], result["usage"]["calls"], result["flags"]) for name, result in results.items()
     }
-    assert outcomes == dict.fromkeys(AGENTS, (0, 1, []))
+    assert outcomes == dict.fromkeys(AGENTS[:-2], (0, 1, []))
 
 
 def test_a_server_that_takes_no_tools_is_at_fault_and_not_the_agent(any_backend, upstream):

@@ -1,7 +1,4 @@
-"""A model server on loopback that speaks all three protocols and records what it is sent.
-
-Every answer used 1,000 input tokens, 800 of them cached, and 100 output tokens, in that protocol's own convention.
-"""
+"""A model server on loopback that speaks all four protocols and records what it is sent."""
 
 import json
 import socket
@@ -10,50 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-TEXT = "forty-two"
+from support.replies import REPLIES
 
-
-def chat(stream):
-    usage = {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100}
-    usage["prompt_tokens_details"] = {"cached_tokens": 800}
-    head, message = {"id": "c", "created": 1, "model": "m"}, {"role": "assistant", "content": TEXT}
-    if not stream:
-        choice = {"index": 0, "message": message, "finish_reason": "stop"}
-        return {**head, "object": "chat.completion", "choices": [choice], "usage": usage}
-    head["object"] = "chat.completion.chunk"
-    return [
-        {**head, "choices": [{"index": 0, "delta": message}], "usage": None},
-        {**head, "choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}], "usage": None},
-        {**head, "choices": [], "usage": usage},
-        "[DONE]",
-    ]
-
-
-def responses(stream):
-    usage = {"input_tokens": 1000, "output_tokens": 100, "input_tokens_details": {"cached_tokens": 800}}
-    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": TEXT}]}
-    whole = {"id": "r", "object": "response", "error": None, "output": [item], "usage": usage}
-    opening = {"type": "response.created", "response": {**whole, "output": [], "usage": None}}
-    return [opening, {"type": "response.completed", "response": whole}] if stream else whole
-
-
-def messages(stream):
-    usage = {"input_tokens": 150, "cache_creation_input_tokens": 50, "cache_read_input_tokens": 800}
-    head = {"id": "m", "type": "message", "role": "assistant", "model": "m", "stop_sequence": None}
-    if not stream:
-        content = [{"type": "text", "text": TEXT}]
-        return {**head, "content": content, "stop_reason": "end_turn", "usage": {**usage, "output_tokens": 100}}
-    return [
-        {"type": "message_start", "message": {**head, "content": [], "usage": {**usage, "output_tokens": 1}}},
-        {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
-        {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": TEXT}},
-        {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": 100}},
-        {"type": "message_stop"},
-    ]
-
-
-ANSWERS = {"/v1/chat/completions": chat, "/v1/responses": responses, "/v1/messages": messages}
+WIRES = {"completions": "chat", "responses": "responses", "messages": "messages", "generatecontent": "gemini"}
 
 
 def event_bytes(event):
@@ -67,6 +23,13 @@ class Request:
     headers: dict
     body: dict
 
+    @property
+    def wire(self):
+        return next((wire for end, wire in WIRES.items() if self.path.lower().partition("?")[0].endswith(end)), None)
+
+    def reply(self, rich=False):
+        return REPLIES[self.wire](self.body.get("stream") or "alt=sse" in self.path, rich)
+
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
@@ -78,15 +41,16 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append(request)
         if override := self.server.override(request):
             self.answer(*override)
-        elif self.path in ANSWERS:
-            self.answer(200, ANSWERS[self.path](body.get("stream")))
+        elif request.wire and self.path.startswith(("/v1", "/anthropic/v1")):
+            self.answer(200, request.reply())
         else:
             self.answer(404, {"error": {"message": "no such path"}})
 
-    def answer(self, status, content):
+    def answer(self, status, content, headers=(("retry-after", "0"),)):
         self.send_response(status)
         self.send_header("content-type", "application/json" if isinstance(content, dict) else "text/event-stream")
-        self.send_header("retry-after", "0")
+        for header in headers:
+            self.send_header(*header)
         self.end_headers()
         for piece in [json.dumps(content).encode()] if isinstance(content, dict) else map(event_bytes, content):
             self.wfile.write(piece)
@@ -96,12 +60,19 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Upstream(ThreadingHTTPServer):
-    def __init__(self):
+    request_queue_size = 128
+
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.requests = []
+        self.socket = tls.wrap_socket(self.socket, server_side=True) if tls else self.socket
+        self.requests, self.connections = [], 0
         self.override = lambda request: None
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def verify_request(self, *_):
+        self.connections += 1
+        return True
 
     def __exit__(self, *_):
         self.shutdown()

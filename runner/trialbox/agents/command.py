@@ -1,11 +1,24 @@
-"""The `command` protocol: the prompt on stdin, then closed."""
+"""The `command` protocol: the prompt on stdin, then closed. A follow-up message starts the program again."""
 
 from trialbox.core.agent import Launch
+from trialbox.core.capture import Capture
 from trialbox.core.sandbox import Command, Sandbox
+
+MAX_ANSWER = 1 << 16
 
 
 def drive(sandbox: Sandbox, launch: Launch) -> int:
-    process = sandbox.spawn(Command(launch.argv, launch.env, stdout=launch.stdout, stderr=launch.stderr))
-    process.write(launch.prompt)
-    process.close_stdin()
-    return process.wait()
+    argv, code = launch.argv, 0
+    while not code and (exchange := launch.next_exchange()):
+        printed = Capture(MAX_ANSWER)
+
+        def stdout(data: bytes, printed: Capture = printed) -> None:
+            printed(data)
+            launch.stdout(data)
+
+        process = sandbox.spawn(Command(argv, launch.env, stdout, launch.stderr))
+        process.write(exchange.message.encode())
+        process.close_stdin()
+        code = process.wait()
+        exchange.answer, argv = str(printed).strip(), launch.argv + launch.follow_up
+    return code

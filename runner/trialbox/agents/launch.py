@@ -8,15 +8,27 @@ from trialbox.core.layout import Places
 from trialbox.core.placeholders import fill, machine_marks
 from trialbox.core.tree import Tree, file_of, overlay
 
-GATEWAY_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY")
+GATEWAY_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY")
 _HOME = {".gitconfig": "[user]\nname = agent\nemail = agent@sandbox.invalid\n"}
 
 
+def runtime_marks(packages: str) -> dict[str, str]:
+    return {name: f"{packages}/runtime/bin/{name}" for name in ("node", "python")}
+
+
 class Invocation:
-    def __init__(self, manifest: Manifest, machine: str, places: Places, model: str | None = None) -> None:
+    def __init__(
+        self,
+        manifest: Manifest,
+        machine: str,
+        places: Places,
+        model: str | None = None,
+        servers: Mapping[str, str] | None = None,
+    ) -> None:
         self._manifest, self._places = manifest, places
         self._values = {
             **machine_marks(machine),
+            **runtime_marks(places.agent),
             "adapter": places.adapter,
             "agent": places.agent,
             "workspace": places.workspace,
@@ -25,7 +37,11 @@ class Invocation:
             "version": manifest.version,
             # The name lands inside agents' JSON and TOML. The gateway sends the real one whatever this is.
             "model": re.sub(r"[^\w.:/@+-]", "-", model or ""),
+            "mcp": ", ".join(
+                fill(manifest.mcp or "", {"name": name, "start": script}) for name, script in (servers or {}).items()
+            ),
         }
+        self.follow_up = tuple(fill(word, self._values) for word in manifest.follow_up or ())
         self.argv = tuple(fill(word, self._values) for word in manifest.command)
 
     def checks(self) -> list[tuple[str, ...]]:
@@ -47,6 +63,7 @@ class Invocation:
         env = {name: host[name] for name in self._manifest.env_allow if name in host and name not in GATEWAY_KEYS}
         if token:
             env |= dict.fromkeys(GATEWAY_KEYS, token)
-            env |= {"OPENAI_BASE_URL": f"{self._places.gateway}/v1", "ANTHROPIC_BASE_URL": self._places.gateway}
-            env["MODEL"] = self._values["model"]
-        return env | {name: fill(value, self._values) for name, value in self._manifest.env.items()}
+            env |= dict.fromkeys(("ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"), self._places.gateway)
+            env |= {"OPENAI_BASE_URL": f"{self._places.gateway}/v1", "MODEL": self._values["model"]}
+        values = {**self._values, "token": token or ""}
+        return env | {name: fill(value, values) for name, value in self._manifest.env.items()}

@@ -8,7 +8,8 @@ agent = click.option(
     "--agent",
     multiple=True,
     metavar="AGENT[=MODEL]",
-    help="codex, claudecode, opencode, basic, oracle, nop or an adapter's folder. Repeatable.",
+    help="codex, claudecode, opencode, gemini, kimi, mini-swe-agent, basic, oracle, nop, NAME@VERSION, a label from "
+    "--config or an adapter's folder. Repeatable.",
 )
 backend = click.option("--backend", metavar="NAME", help="auto (the default), docker, bwrap, seatbelt or job.")
 config = click.option("--config", type=click.Path(path_type=Path), help="A TOML, JSON or YAML file of these settings.")
@@ -19,3 +20,7 @@ retries = click.option(
     "--retries", type=int, metavar="N", help="Further attempts after a fault that may pass. Default: 2."
 )
 rootfs = click.option("--rootfs", metavar="TAR", help="For bwrap: an exported image, in place of the host's tools.")
+budget = click.option("--budget", type=float, metavar="USD", help="For the whole run, which stops when it is spent.")
+grader_allow_host = click.option(
+    "--grader-allow-host", multiple=True, metavar="HOST", help="Let graders, and only them, reach a host. Repeatable."
+)

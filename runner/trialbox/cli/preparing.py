@@ -19,12 +19,13 @@ REAL_AGENTS = ("codex", "claudecode", "opencode")
 @options.rootfs
 @options.config
 def prepare(tasks: Sequence[str], config: Path | None, **flags: Any) -> None:
-    """Build ahead of time what a run of these agents on TASKS needs. With neither, the three shipped agent programs."""
+    """Build ahead of time what a run of these agents on TASKS needs. With neither, Codex, Claude Code, OpenCode."""
     from trialbox.agents.catalog import load_agent
     from trialbox.cli.display import display
     from trialbox.core.errors import check_each
     from trialbox.engine import preparing
     from trialbox.engine.entrants import split_agent
+    from trialbox.engine.equipping import equipped, run_servers
     from trialbox.engine.selection import private_paths
     from trialbox.sandbox.choose import choose_backend
     from trialbox.settings import load_settings
@@ -32,10 +33,13 @@ def prepare(tasks: Sequence[str], config: Path | None, **flags: Any) -> None:
 
     settings = load_settings(flags, config)
     found = find_tasks(tasks)
-    chosen = select_tasks(found, settings.task) if tasks else []
     private = private_paths(settings, [task.folder for task in found])
+    servers = run_servers(settings, private)
+    chosen = [equipped(task, servers) for task in select_tasks(found, settings.task)] if tasks else []
     names = settings.agent or (() if tasks else REAL_AGENTS)
-    agents = check_each(lambda given: load_agent(split_agent(given)[0], set(private)), names)
+    agents = check_each(
+        lambda given: load_agent(split_agent(given, settings.agents)[0], set(private), settings.agents), names
+    )
     with choose_backend(settings, private) as (backend, isolation), display() as progress:
         preparing.prepare(backend, isolation.machine, chosen or [None], agents, progress.preparing)
     ready = [f"{agent.name} {agent.manifest.version}".strip() for agent in agents]

@@ -20,7 +20,14 @@ if TYPE_CHECKING:
 @click.option(
     "--api-key-env", metavar="VAR", help="The variable that holds the key. Default: the provider's usual one."
 )
-@click.option("--speaks", metavar="LIST", help="The server's own protocols, from chat,responses,messages.")
+@click.option("--speaks", metavar="LIST", help="The server's own protocols, from chat,responses,messages,gemini.")
+@click.option("--price", metavar="IN,CACHED,OUT", help="Dollars a million tokens. Default: from LiteLLM's table.")
+@click.option(
+    "--reasoning-effort", metavar="LEVEL", help="For all agents: none, minimal, low, medium, high, xhigh, max."
+)
+@click.option("--temperature", type=float, help="For all agents, in place of their own sampling.")
+@click.option("--top-p", type=float, help="For all agents, in place of their own sampling.")
+@click.option("--max-output-tokens", type=int, metavar="N", help="In each reply, for all agents.")
 @click.option("--repeats", type=int, metavar="N", help="Trials for each task and agent. Default: 1.")
 @options.jobs
 @click.option("--seed", type=int, metavar="N", help="Fixes the shuffled order. Default: a new one, recorded.")
@@ -33,6 +40,11 @@ if TYPE_CHECKING:
 @options.retries
 @click.option("--time-limit", type=float, metavar="SECONDS", help="For each agent. Default: the task's, or 1800.")
 @click.option("--max-steps", type=int, metavar="N", help="Model calls in each trial.")
+@click.option("--max-tokens", type=int, metavar="N", help="Input and output tokens in each trial.")
+@click.option("--max-cost", type=float, metavar="USD", help="For each trial.")
+@options.budget
+@click.option("--allow-host", multiple=True, metavar="HOST", help="Let all agents reach NAME or *.DOMAIN. Repeatable.")
+@options.grader_allow_host
 @click.option("--fail-under", type=float, metavar="RATE", help="Exit 1 if a pass rate is below this, from 0 to 1.")
 def run(tasks: Sequence[str], only_list: bool, config: Path | None, **flags: Any) -> None:
     """Run agents on TASKS: a task, a folder of them, or a shipped suite such as smoke."""
@@ -49,6 +61,7 @@ def run(tasks: Sequence[str], only_list: bool, config: Path | None, **flags: Any
 @click.argument("run_folder", metavar="RUN", type=click.Path(path_type=Path))
 @options.jobs
 @options.retries
+@options.budget
 @options.config
 def resume(run_folder: Path, config: Path | None, **flags: Any) -> None:
     """Run the trials of RUN that have no score, under its original plan."""
@@ -75,7 +88,8 @@ def demo(agent: Sequence[str], **flags: Any) -> None:
     agents = agent or ("basic", "basic=scripted/idle", "oracle", "nop")
     # The user's own models and filters have no place in it.
     fixed = {"agent": agents, "model": "scripted/solve", "models": {}, "task": "*", "fail_under": 0}
-    _run([str(assets.DATASETS / "smoke")], load_settings(flags | fixed))
+    unset: dict[str, Any] = {"max_cost": None, "budget": None, "mcp_servers": {}}
+    _run([str(assets.DATASETS / "smoke")], load_settings(flags | fixed).model_copy(update=unset))
 
 
 @click.command()

@@ -1,9 +1,9 @@
 """An agent: a manifest over a protocol driver."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import model_validator
 
@@ -13,6 +13,9 @@ from trialbox.core.model import WireName
 
 if TYPE_CHECKING:
     from trialbox.core.sandbox import Sandbox
+
+_ABLE = ("acp", "control")
+"""The protocols that take MCP servers and follow-up messages with nothing declared."""
 
 
 class Manifest(Frozen):
@@ -24,16 +27,42 @@ class Manifest(Frozen):
     version: str = ""
     model: Literal["required", "optional", "none"] = "optional"
     speaks: WireName | None = None
+    answer: Literal["stdout", "model"] = "stdout"
+    """Where a command's final message is: what it printed, or what the model said last."""
+    follow_up: tuple[str, ...] | None = None
+    """The arguments that, after the command, make it go on with its last conversation."""
+    mcp: str | None = None
+    """How its configuration names one MCP server. The mark {mcp} stands for all of them, with commas between."""
     env: dict[str, str] = {}
     env_allow: tuple[str, ...] = ()
     home: dict[str, str] = {}
     install: Install = Install()
 
     @model_validator(mode="after")
-    def _has_a_command(self) -> Self:
+    def _is_whole(self) -> Self:
         if not self.command and self.protocol != "control":
             raise ValueError('the key \'command\' is missing. Add it, as in command = ["bash", "{adapter}/agent.sh"]')
+        if self.mcp is not None and "{mcp}" not in " ".join((*self.command, *self.env.values(), *self.home.values())):
+            raise ValueError("mcp: the servers would reach no one. Put the mark {mcp} in `command`, `env` or `home`")
         return self
+
+    @property
+    def takes_servers(self) -> bool:
+        return self.mcp is not None or self.protocol in _ABLE
+
+    @property
+    def takes_follow_ups(self) -> bool:
+        return self.follow_up is not None or self.protocol in _ABLE
+
+
+class AgentEntry(Frozen):
+    """An `[agents.LABEL]` table of the configuration: an adapter, entered with another version or other options."""
+
+    adapter: str | None = None
+    """By default, the label."""
+    version: str | None = None
+    args: tuple[str, ...] = ()
+    env: dict[str, str] = {}
 
 
 class Agent(Frozen):
@@ -48,19 +77,48 @@ class Agent(Frozen):
     @property
     def is_oracle(self) -> bool:
         """The control whose workspace has the reference solution laid over it."""
-        return self.shipped and self.name == "oracle"
+        return self.shipped and self.folder.name == "oracle"
+
+
+@dataclass(frozen=True)
+class ToolUse:
+    name: str
+    arguments: Mapping[str, Any]
+    result: str
+
+
+@dataclass
+class Exchange:
+    """One message to the agent, and what its protocol showed of the reply."""
+
+    message: str
+    tools: list[ToolUse] = field(default_factory=list)
+    answer: str = ""
 
 
 @dataclass(frozen=True)
 class Launch:
-    """All that a protocol driver is told. It never sees the task."""
+    """All that a protocol driver is told, and where it reports. It never sees the task."""
 
     argv: tuple[str, ...]
     env: Mapping[str, str]
-    prompt: bytes
+    next_exchange: Callable[[], Exchange | None]
+    """The prompt, and then each follow-up message. The driver fills in each before it asks for the next."""
     stdout: Callable[[bytes], None]
     stderr: Callable[[bytes], None]
+    flag: Callable[[str], None] = lambda _: None
+    follow_up: tuple[str, ...] = ()
+    servers: Mapping[str, str] = field(default_factory=dict)
+    """The program that starts each MCP server."""
+
+
+class ProtocolError(Exception):
+    """The agent broke its protocol. That is its own doing, so what it left is graded."""
+
+    def __init__(self, message: str, exit_code: int | None = None) -> None:
+        super().__init__(message)
+        self.exit_code = exit_code
 
 
 Driver = Callable[["Sandbox", Launch], int]
-"""Runs an agent to its end and returns its exit code. Killing the sandbox's processes makes it return."""
+"""Runs an agent to its end and returns its exit code. Killing the sandbox's processes makes it return or raise."""

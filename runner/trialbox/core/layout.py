@@ -16,8 +16,8 @@ TOOLS, NODE_MODULES = "/opt/tools", "/node_modules"
 PYTHON = "/opt/python"
 """The virtual environment with pytest and a task's pip packages."""
 
-GATEWAY_PORT = 28417
-"""Below the ephemeral range, and not a port that a task's own server is likely to want."""
+GATEWAY_PORT, PROXY_PORT = 28417, 28418
+"""Below the ephemeral range, and not ports that a task's own server is likely to want."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Places:
     adapter: str = ADAPTER
     servers: str = SERVERS
     gateway_port: int = GATEWAY_PORT
+    proxy_port: int = PROXY_PORT
     windows: bool = False
 
     @property

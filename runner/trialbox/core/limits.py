@@ -15,6 +15,8 @@ Exceeded = Literal["memory_limit", "process_limit", "disk_limit"]
 class Limits(Frozen):
     seconds: Amount = 1800.0
     steps: Count | None = None
+    tokens: Count | None = None
+    cost_usd: Amount | None = None
     cpus: Annotated[Amount, Field(ge=0.01)] = 2.0
     memory_mb: Annotated[Count, Field(ge=32)] = 4096
     processes: Annotated[Count, Field(ge=16)] = 1024

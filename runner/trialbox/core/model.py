@@ -1,13 +1,18 @@
 """A model, and the way to it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from trialbox.core.frozen import Frozen
+from trialbox.core.price import GivenPrice, Price
 
-WireName = Literal["chat", "responses", "messages"]
+WireName = Literal["chat", "responses", "messages", "gemini"]
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+Temperature = Annotated[float, Field(ge=0, le=2)]
+TopP = Annotated[float, Field(gt=0, le=1)]
+OutputTokens = Annotated[int, Field(ge=16)]
 SCRIPTED = "scripted"
 
 
@@ -30,6 +35,24 @@ class ModelEntry(Frozen):
     base_url: BaseUrl | None = None
     api_key_env: str | None = None
     speaks: tuple[WireName, ...] | None = None
+    price: GivenPrice | None = None
+
+
+class Sampling(Frozen):
+    """What the gateway puts in place of every agent's own choice."""
+
+    reasoning_effort: Effort | None = None
+    temperature: Temperature | None = None
+    top_p: TopP | None = None
+    max_output_tokens: OutputTokens | None = None
+
+    def __bool__(self) -> bool:
+        return any(value is not None for _, value in self)
+
+    @property
+    def displaces_samplers(self) -> bool:
+        """Whether all of an agent's own are taken out. They would still differ, and many reasoning models take none."""
+        return (self.reasoning_effort, self.temperature, self.top_p) != (None, None, None)
 
 
 class Route(Frozen):
@@ -42,6 +65,10 @@ class Route(Frozen):
     api_key_env: str | None = None
     speaks: tuple[WireName, ...]
     """The protocols that are passed through. Any other is translated."""
+    price: Price | None = None
+    sampling: Sampling = Sampling()
+    thinking: dict[str, Any] = {}
+    """The reasoning effort in the provider's own terms, where those depend on the model."""
     scripted: bool = False
     """Whether the answers come from trialbox's scripted model, wherever that runs."""
     script: str | None = None

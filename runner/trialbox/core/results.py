@@ -11,7 +11,11 @@ from trialbox.core.sandbox import Isolation
 from trialbox.core.usage import Usage
 
 FORMAT_VERSION = 1
-Stop = Literal["finished", "crashed", "time_limit", "step_limit", "sandbox_died", "fault"] | Exceeded
+Stop = (
+    Literal["finished", "crashed", "protocol_error", "sandbox_died", "fault"]
+    | Literal["time_limit", "step_limit", "cost_limit", "token_limit", "budget_limit"]
+    | Exceeded
+)
 
 
 class Fault(Frozen):
@@ -35,7 +39,7 @@ class Slot(Frozen):
 
 
 class EarlierAttempt(Frozen):
-    """It ended in a fault or, with none, was cut off when the run stopped."""
+    """It ended in a fault or, with none, was cut off when the run stopped or its budget was spent."""
 
     folder: str
     fault: Fault | None
@@ -52,12 +56,19 @@ class TrialResult(Slot):
     fault: Fault | None = None
     exit_code: int | None = None
     seconds: float | None = None
+    model_seconds: float | None = None
+    """The part of `seconds` in which a model call was waiting."""
     usage: Usage = Usage()
     flags: tuple[str, ...] = ()
     scripted: bool = False
     grades: tuple[Grade, ...] = ()
     folder: str = ""
     earlier_attempts: tuple[EarlierAttempt, ...] = ()
+
+    @property
+    def counts(self) -> bool:
+        """Whether it is in the rates. That the run's money ran out just then says nothing of the agent."""
+        return not self.fault and self.stop != "budget_limit"
 
 
 class TaskRecord(Frozen):
@@ -68,9 +79,18 @@ class TaskRecord(Frozen):
 
 
 class AgentRecord(Frozen):
+    adapter: str
     version: str
+    args: tuple[str, ...]
     digest: str
     images: tuple[str, ...]
+
+
+class Network(Frozen):
+    """The hosts that sandboxes could reach."""
+
+    agent: tuple[str, ...] = ()
+    grader: tuple[str, ...] = ()
 
 
 class Request(Frozen):
@@ -78,8 +98,14 @@ class Request(Frozen):
 
     tasks: tuple[str, ...]
     agents: dict[str, str]
+    config: str | None
+    """The file with the run's `[agents]` and `[mcp_servers]`. Their variables may be secret, so they are not copied."""
+    server_folders: dict[str, str]
     time_limit: float | None
     max_steps: int | None
+    max_tokens: int | None
+    max_cost: float | None
+    budget: float | None
     fail_under: float | None
     rootfs: str | None
     exported_images: dict[str, str]
@@ -99,6 +125,9 @@ class RunMeta(Frozen):
     git_hash: str | None
     config_hash: str
     isolation: Isolation
+    network: Network
+    mcp_servers: dict[str, str]
+    """The digest of each that the run gave every task."""
     changed_on_resuming: tuple[str, ...] = ()
     request: Request
     entrants: tuple[tuple[str, str | None], ...]

@@ -83,6 +83,8 @@ class SandboxSpec:
     limits: Limits = field(default_factory=Limits)
     dial: Dial | None = None
     """Answers each connection to the gateway's port on the sandbox's loopback."""
+    proxy: Dial | None = None
+    """And to the proxy's."""
 
 
 class Isolation(Frozen):

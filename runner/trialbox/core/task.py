@@ -1,12 +1,14 @@
 """A task, whatever format it came from."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
 from trialbox.core.environment import Environment
 from trialbox.core.frozen import Frozen
 from trialbox.core.limits import Limits
+from trialbox.core.mcp import Server
 from trialbox.core.tree import Tree
 
 
@@ -31,6 +33,8 @@ class Task:
     build_context: Tree
     """The folder of the environment's Dockerfile, if it names one."""
     limits: Limits
+    follow_ups: tuple[str, ...] = ()
+    servers: Mapping[str, Server] = field(default_factory=dict)
 
 
 class TaskFormat(Protocol):

@@ -13,6 +13,8 @@ class Usage(Frozen):
     """With those of reasoning."""
     reasoning_tokens: int = 0
     cost_usd: float | None = None
+    estimated_calls: int = 0
+    """Those for which the provider gave no counts, or only some."""
 
     @property
     def tokens(self) -> int:

@@ -3,15 +3,15 @@
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trialbox import registry
 from trialbox.agents.launch import Invocation
-from trialbox.core.agent import Driver, Launch
+from trialbox.agents.servers import install_servers
+from trialbox.core.agent import Driver, Launch, ProtocolError
 from trialbox.core.errors import FaultError, OutOfMemoryError, SandboxDiedError
 from trialbox.core.limits import MB
 from trialbox.core.results import Stop
@@ -19,11 +19,16 @@ from trialbox.core.sandbox import Sandbox, SandboxSpec
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree, overlay
 from trialbox.core.usage import Usage
+from trialbox.engine.dialogue import Dialogue
+from trialbox.engine.network import open_sandbox
+from trialbox.engine.referee import Referee
 from trialbox.engine.worker import TrialSpec, Worker
 from trialbox.store.folder import CALLS
 from trialbox.store.logs import CappedLog
+from trialbox.store.transcript import save_transcript
 
 if TYPE_CHECKING:
+    from trialbox.gateway.ledger import Account
     from trialbox.gateway.server import TrialAccess
 
 
@@ -34,65 +39,52 @@ class Attempt:
     stop: Stop = "fault"
     exit_code: int | None = None
     seconds: float | None = None
+    model_seconds: float | None = None
     usage: Usage = field(default_factory=Usage)
     flags: list[str] = field(default_factory=list)
     provider_fault: FaultError | None = None
 
-
-class _Referee:
-    """Stops the agent at its deadline, or sooner when told to. The first reason stands."""
-
-    def __init__(self) -> None:
-        self._reasons: list[Stop] = []
-        self._woken, self._over = threading.Event(), threading.Event()
-
-    def halt(self, stop: Stop) -> Stop:
-        self._reasons.append(stop)
-        self._woken.set()
-        return self._reasons[0]
-
-    def dismiss(self) -> None:
-        self._over.set()
-        self.halt("fault")
-
-    def watch(self, seconds: float, sandbox: Sandbox, revoke: Callable[[], None]) -> None:
-        if not self._woken.wait(min(seconds, threading.TIMEOUT_MAX)):
-            self.halt("time_limit")
-        revoke()
-        with suppress(FaultError):  # The trial's own thread meets the same fault.
-            while not self._over.is_set():  # Again and again, since the agent may have been about to start.
-                sandbox.kill()
-                self._over.wait(0.01)
+    def flag(self, note: str) -> None:
+        if note not in self.flags:
+            self.flags.append(note)
 
 
 def run_agent(spec: TrialSpec, worker: Worker, task: Task, folder: Path, attempt: Attempt) -> Tree:
     """The final workspace, taken after the agent's last process has died."""
-    referee, access = _Referee(), None
+    referee, dialogue, access = Referee(), Dialogue((task.prompt, *task.follow_ups)), None
     with ExitStack() as stack:
 
         def log(name: str) -> CappedLog:
             return stack.enter_context(CappedLog(folder / name, int(spec.limits.log_mb * MB)))
 
         if spec.route and worker.models:
-            at_limit = partial(referee.halt, "step_limit")
-            access = worker.models.lease(spec.route, task, spec.limits.steps, at_limit, log(CALLS).write)
-            stack.callback(_settle, access, spec, attempt)
+            access = worker.models.lease(spec.route, task, spec.limits, referee.halt, log(CALLS).write)
+        stack.callback(_record, access, spec, dialogue, folder, attempt)
         logs = {name: log(name) for name in ("stdout.log", "stderr.log")}
-        dial, token = (access.dial, access.token) if access else (None, None)
-        sandbox = stack.enter_context(worker.backend.open(SandboxSpec(spec.root, spec.limits, dial)))
-        places = sandbox.places
-        invocation = Invocation(spec.agent.manifest, worker.machine, places, spec.route.name if spec.route else None)
+        room = SandboxSpec(spec.root, spec.limits, access.dial if access else None)
+        sandbox = stack.enter_context(open_sandbox(worker.backend, room, spec.network.agent, folder / "network.jsonl"))
+        places, model = sandbox.places, spec.route.name if spec.route else None
+        servers = install_servers(sandbox, task.servers) if spec.agent.manifest.command else {}
+        invocation = Invocation(spec.agent.manifest, worker.machine, places, model, servers)
         solution = task.solution if spec.agent.is_oracle else None
         sandbox.put(places.workspace, overlay(task.workspace, solution) if solution else task.workspace)
         sandbox.put(places.home, invocation.home())
-        env = invocation.env(worker.variables, token)
-        launch = Launch(invocation.argv, env, task.prompt.encode(), *(log.write for log in logs.values()))
+        launch = Launch(
+            argv=invocation.argv,
+            env=invocation.env(worker.variables, access.token if access else None),
+            next_exchange=dialogue.next_exchange,
+            stdout=logs["stdout.log"].write,
+            stderr=logs["stderr.log"].write,
+            flag=attempt.flag,
+            follow_up=invocation.follow_up,
+            servers=servers,
+        )
         try:
             _drive(spec, sandbox, launch, referee, access.revoke if access else lambda: None, attempt)
             snapshot = sandbox.get(places.workspace, task.workspace)
         except OutOfMemoryError:
             attempt.stop = "memory_limit"
-            attempt.flags.append("the workspace was lost when the sandbox ran out of memory")
+            attempt.flag("the workspace was lost when the sandbox ran out of memory")
             return task.workspace
         except SandboxDiedError:
             attempt.stop = "sandbox_died"
@@ -103,7 +95,7 @@ def run_agent(spec: TrialSpec, worker: Worker, task: Task, folder: Path, attempt
 
 
 def _drive(
-    spec: TrialSpec, sandbox: Sandbox, launch: Launch, referee: _Referee, revoke: Callable[[], None], attempt: Attempt
+    spec: TrialSpec, sandbox: Sandbox, launch: Launch, referee: Referee, revoke: Callable[[], None], attempt: Attempt
 ) -> None:
     drive: Driver = registry.load("protocols", spec.agent.manifest.protocol)
     watcher = threading.Thread(target=referee.watch, args=(spec.limits.seconds, sandbox, revoke), daemon=True)
@@ -112,6 +104,10 @@ def _drive(
     try:
         attempt.exit_code = drive(sandbox, launch)
         attempt.stop = referee.halt(sandbox.exceeded or ("crashed" if attempt.exit_code else "finished"))
+    except ProtocolError as error:
+        attempt.exit_code = error.exit_code
+        attempt.stop = referee.halt(sandbox.exceeded or ("crashed" if error.exit_code else "protocol_error"))
+        attempt.flag(f"protocol: {str(error).encode(errors='replace').decode()}")
     finally:
         attempt.seconds = round(time.monotonic() - started, 3)
         referee.dismiss()
@@ -119,9 +115,21 @@ def _drive(
     sandbox.kill()
 
 
-def _settle(access: "TrialAccess", spec: TrialSpec, attempt: Attempt) -> None:
-    account = access.settle()
-    attempt.usage = account.usage
+def _record(access: "TrialAccess | None", spec: TrialSpec, dialogue: Dialogue, folder: Path, attempt: Attempt) -> None:
+    """The tools that the runner carried out are known by themselves too, unless the model's calls show them."""
+    manifest, threads, answer = spec.agent.manifest, [], dialogue.answer
+    if access:
+        account = access.settle()
+        _settle(account, spec, attempt)
+        threads, answer = list(account.threads), account.answer if manifest.answer == "model" else answer
+    if not threads or (dialogue.has_tools and not any(step.turn.calls for thread in threads for step in thread.steps)):
+        threads.insert(0, dialogue.thread(max((thread.number for thread in threads), default=0) + 1))
+    agent = {"name": spec.agent.name, "version": manifest.version, "model_name": spec.slot.model}
+    save_transcript(folder, agent, threads, attempt.usage, answer)
+
+
+def _settle(account: "Account", spec: TrialSpec, attempt: Attempt) -> None:
+    attempt.usage, attempt.model_seconds = account.usage, min(account.model_seconds, attempt.seconds or 0.0)
     attempt.flags += account.flags
     if account.outage:
         attempt.provider_fault = FaultError("provider", account.outage, account.may_pass)

@@ -1,7 +1,7 @@
 """Which agent meets which model."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,9 +21,9 @@ class Entrant:
         return self.agent.name, self.model
 
 
-def split_agent(given: str) -> tuple[str, str | None]:
-    """`codex=MODEL` to its two halves. A folder may have `=` in its own name."""
-    if "=" not in given or os.path.isdir(given):
+def split_agent(given: str, labels: Container[str]) -> tuple[str, str | None]:
+    """`codex=MODEL` to its two halves. A folder or a label may have `=` in its own name."""
+    if "=" not in given or given in labels or os.path.isdir(given):
         return given, None
     name, _, model = given.rpartition("=")
     if not model:
@@ -35,8 +35,8 @@ def choose_entrants(settings: Settings, private: Collection[Path]) -> list[Entra
     """In the order given. One that is named twice is entered once."""
 
     def enter(given: str) -> list[Entrant]:
-        name, own = split_agent(given)
-        agent = load_agent(name, private)
+        name, own = split_agent(given, settings.agents)
+        agent = load_agent(name, private, settings.agents)
         if agent.manifest.model == "none":
             if own:
                 raise InputError(f"agent {name!r} uses no model. Write --agent {name}.")

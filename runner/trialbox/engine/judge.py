@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from trialbox import registry
@@ -11,6 +12,7 @@ from trialbox.core.limits import MB
 from trialbox.core.sandbox import SandboxSpec
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree, overlay
+from trialbox.engine.network import open_sandbox
 from trialbox.engine.worker import TrialSpec, Worker
 from trialbox.store.logs import CappedLog
 
@@ -20,7 +22,7 @@ class Judge:
         self._worker, self._task, self._log_size = worker, task, int(spec.limits.log_mb * MB)
         # Twice the room, so that an agent which filled the workspace still leaves space for the hidden files.
         limits = spec.limits.model_copy(update={"workspace_mb": 2 * spec.limits.workspace_mb})
-        self._sandbox = SandboxSpec(spec.grading_root, limits)
+        self._sandbox, self._hosts = SandboxSpec(spec.grading_root, limits), spec.network.grader
         self._solved = overlay(task.workspace, task.solution) if task.solution else None
 
     def reference(self) -> tuple[Sequence[Grade], Path | None]:
@@ -55,14 +57,14 @@ class Judge:
     def _run(
         self, tree: Tree, folder: Path, reference: Sequence[Grade], is_reference: bool = False
     ) -> tuple[Grade, ...]:
-        grades = []
+        grades, network_log = [], folder / "grader-network.jsonl"
         for index, table in enumerate(self._task.graders):
             grader: Grader = registry.load("graders", table["kind"]).model_validate(table)
             with CappedLog(folder / f"grader-{index + 1}.log", self._log_size) as log:
                 evidence = Evidence(
                     task=self._task,
                     submission=tree,
-                    sandbox=lambda: self._worker.backend.open(self._sandbox),
+                    sandbox=partial(open_sandbox, self._worker.backend, self._sandbox, self._hosts, network_log),
                     log=log.write,
                     reference=reference[index] if reference else None,
                     is_reference=is_reference,

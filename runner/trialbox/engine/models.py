@@ -4,9 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 
 from trialbox.agents.launch import GATEWAY_KEYS
 from trialbox.core.errors import InputError, check_each
+from trialbox.core.limits import Limits
 from trialbox.core.model import Route
+from trialbox.core.results import Stop
 from trialbox.core.task import Task
 from trialbox.engine.entrants import Entrant
+from trialbox.engine.selection import Selection
+from trialbox.gateway.allowance import Budget
 from trialbox.gateway.routes import key_of, resolve_route
 from trialbox.gateway.scripted import ScriptedModel, commands_that_write
 from trialbox.gateway.server import Gateway, TrialAccess
@@ -14,12 +18,17 @@ from trialbox.settings import Settings
 
 
 class Models:
-    def __init__(self, entrants: Sequence[Entrant], settings: Settings, variables: Mapping[str, str]) -> None:
+    def __init__(self, selection: Selection, settings: Settings, variables: Mapping[str, str], spent: float) -> None:
+        """What the run had spent before it was resumed counts against its budget."""
+        entrants = selection.entrants
         labels = dict.fromkeys(entrant.model for entrant in entrants if entrant.model)
         routes = check_each(lambda label: resolve_route(label, settings, variables), labels)
         _refuse_leaks(entrants, {key_of(route, variables) for route in routes} - {""}, variables)
+        if settings.budget or any(limits.cost_usd for limits in selection.limits.values()):
+            check_each(_require_price, routes)
         self.routes = {route.label: route for route in routes}
-        self.gateway = Gateway(variables)
+        self.budget = Budget(settings.budget, spent) if settings.budget else None
+        self.gateway = Gateway(variables, self.budget)
         self._entrants, self._defined = entrants, settings.models
         self._scripted = ScriptedModel() if any(route.script for route in routes) else None
 
@@ -36,17 +45,25 @@ class Models:
                 self.gateway.warm_up(self.routes[entrant.model], wire)
 
     def lease(
-        self, route: Route, task: Task, steps: int | None, on_limit: Callable[[], object], log: Callable[[bytes], None]
+        self, route: Route, task: Task, limits: Limits, on_limit: Callable[[Stop], object], log: Callable[[bytes], None]
     ) -> TrialAccess:
         if route.script and self._scripted:
             solution = task.solution or {} if route.script == "solve" else {}
             route = route.model_copy(update={"base_url": self._scripted.serve(lambda _: commands_that_write(solution))})
-        return self.gateway.lease(route, steps, on_limit, log)
+        return self.gateway.lease(route, limits, on_limit, log)
 
     def close(self) -> None:
         self.gateway.close()
         if self._scripted:
             self._scripted.close()
+
+
+def _require_price(route: Route) -> None:
+    if not route.price:
+        raise InputError(
+            f"model {route.label!r} has no known price, so its cost cannot be limited. Add --price IN,CACHED,OUT in "
+            "dollars a million tokens, or `price` to its table in the configuration."
+        )
 
 
 def _refuse_leaks(entrants: Sequence[Entrant], keys: set[str], variables: Mapping[str, str]) -> None:

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 
 from trialbox.agents.launch import Invocation
+from trialbox.agents.servers import install_servers, problem_with_server
 from trialbox.core.agent import Agent
 from trialbox.core.errors import FaultError, InputError
 from trialbox.core.frozen import digest_of
+from trialbox.core.mcp import packages_of
 from trialbox.core.sandbox import Backend, Command, Root, SandboxSpec, Say
 from trialbox.core.task import Task
 from trialbox.core.tree import tree_digest
@@ -17,16 +19,35 @@ Roots = dict[tuple[str | None, str | None], Root]
 def prepare(backend: Backend, machine: str, tasks: Iterable[Task | None], agents: Iterable[Agent], say: Say) -> Roots:
     alike: dict[str, list[Task | None]] = {}
     for task in tasks:
-        alike.setdefault(digest_of(task and (task.environment, tree_digest(task.build_context))), []).append(task)
+        key = task and (task.environment, tree_digest(task.build_context), _server_digests(task))
+        alike.setdefault(digest_of(key), []).append(task)
     roots: Roots = {}
+    greeted: set[str] = set()
     for agent in (None, *{agent.name: agent for agent in agents}.values()):
         for group in alike.values():
-            root = backend.prepare(group[0], agent, say)
+            servers = group[0].servers if group[0] and agent and agent.manifest.command else {}
+            root = backend.prepare(group[0], agent, say, packages_of(servers.values()))
             if agent and agent.manifest.command:
                 where = f"the environment of task {group[0].ref.id}" if group[0] else "the default environment"
                 _check(backend, root, agent, machine, f"agent {agent.name!r} cannot start in {where}")
+                if servers and group[0] and group[0].ref.id not in greeted:
+                    greeted.add(group[0].ref.id)
+                    _check_servers(backend, root, group[0], where)
             roots |= {(task.ref.id if task else None, agent.name if agent else None): root for task in group}
     return roots
+
+
+def _server_digests(task: Task) -> dict[str, str]:
+    return {name: server.digest for name, server in task.servers.items()}
+
+
+def _check_servers(backend: Backend, root: Root, task: Task, where: str) -> None:
+    """Most agents go on without a server that fails, and would be scored as if they had had it."""
+    with backend.open(SandboxSpec(root, task.limits)) as sandbox:
+        sandbox.put(sandbox.places.workspace, task.workspace)
+        for name, script in install_servers(sandbox, task.servers).items():
+            if problem := problem_with_server(sandbox, script):
+                raise InputError(f"MCP server {name!r} does not start in {where}: {problem}")
 
 
 def _check(backend: Backend, root: Root, agent: Agent, machine: str, problem: str) -> None:

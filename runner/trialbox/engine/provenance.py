@@ -11,11 +11,11 @@ from pathlib import Path
 from trialbox import assets
 from trialbox.core.frozen import digest_of
 from trialbox.core.model import Route
-from trialbox.core.results import AgentRecord, Request, RunMeta, TaskRecord
+from trialbox.core.results import AgentRecord, Network, Request, RunMeta, TaskRecord
 from trialbox.core.sandbox import Isolation
 from trialbox.engine.preparing import Roots
 from trialbox.engine.resuming import as_recorded
-from trialbox.engine.selection import Selection
+from trialbox.engine.selection import LIMIT_SETTINGS, Selection
 from trialbox.settings import Settings
 from trialbox.tasks.discover import source_folder
 
@@ -40,13 +40,17 @@ def describe_run(
     }
     agents = {
         agent.name: AgentRecord(
+            adapter=agent.folder.name,
             version=agent.manifest.version,
+            args=settings.agents[agent.name].args if agent.name in settings.agents else (),
             digest=agent.digest,
             images=tuple(sorted({roots[name, agent.name].digest for name in tasks})),
         )
         for agent in selection.agents.values()
     }
     entrants = tuple(entrant.key for entrant in selection.entrants)
+    network = Network(agent=tuple(sorted({*settings.allow_host})), grader=tuple(sorted({*settings.grader_allow_host})))
+    servers = {name: server.digest for name, server in selection.servers.items()}
     versions = {name: version(name) for name in ("trialbox", "pytest", *(["litellm"] if routes else []))}
     return RunMeta(
         started=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -58,9 +62,18 @@ def describe_run(
         versions=versions | {"python": platform.python_version()},
         git_hash=_git_hash(),
         config_hash=digest_of(
-            tasks, agents, sorted(entrants, key=str), dict(routes), settings.repeats, isolation.enforced
+            tasks,
+            agents,
+            sorted(entrants, key=str),
+            dict(routes),
+            settings.repeats,
+            isolation.enforced,
+            network,
+            servers,
         ),
         isolation=isolation,
+        network=network,
+        mcp_servers=servers,
         request=_request(selection, settings, run),
         entrants=entrants,
         agents=agents,
@@ -71,14 +84,18 @@ def describe_run(
 
 def _request(selection: Selection, settings: Settings, run: Path) -> Request:
     roots = map(source_folder, selection.sources)
+    has_tables = settings.mcp_servers or settings.agents.keys() & selection.agents.keys()
+    folders = {name: entry.folder for name, entry in settings.mcp_servers.items()}
     return Request(
         tasks=tuple(root.name if root.parent == assets.DATASETS else as_recorded(root, run) for root in roots),
         agents={
             name: name if agent.shipped else as_recorded(agent.folder, run) for name, agent in selection.agents.items()
         },
-        time_limit=settings.time_limit,
-        max_steps=settings.max_steps,
-        fail_under=settings.fail_under,
+        config=as_recorded(settings.config, run) if settings.config and has_tables else None,
+        server_folders={
+            name: as_recorded(Path(folder).expanduser(), run) for name, folder in folders.items() if folder
+        },
+        **{name: getattr(settings, name) for name in (*LIMIT_SETTINGS, "budget", "fail_under")},
         rootfs=as_recorded(settings.rootfs, run) if settings.rootfs else None,
         exported_images={name: as_recorded(file, run) for name, file in settings.exported_images.items()},
     )

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from trialbox import assets
+from trialbox.core.agent import AgentEntry
 from trialbox.core.errors import InputError
-from trialbox.core.model import SCRIPTED, ModelEntry, Route
+from trialbox.core.model import SCRIPTED, ModelEntry, Route, Sampling
 from trialbox.core.results import RunMeta
-from trialbox.engine.selection import Selection, select
-from trialbox.settings import Settings
+from trialbox.engine.selection import LIMIT_SETTINGS, Selection, select
+from trialbox.settings import Settings, load_settings
 
 
 def as_recorded(path: Path, run: Path) -> str:
@@ -31,15 +32,32 @@ def _found_from(run: Path, recorded: str) -> str:
 
 def _entry(route: Route) -> ModelEntry:
     model = f"{SCRIPTED}/{route.script}" if route.script else f"{route.provider}/{route.name}"
-    return ModelEntry(model=model, base_url=route.base_url, api_key_env=route.api_key_env, speaks=route.speaks)
+    return ModelEntry(
+        model=model, base_url=route.base_url, api_key_env=route.api_key_env, speaks=route.speaks, price=route.price
+    )
 
 
 def reopen(run: Path, meta: RunMeta, settings: Settings) -> tuple[Selection, Settings]:
     """Of today's settings, only those that cannot change a score are kept."""
     request = meta.request
-    agents = {name: _found_from(run, source) for name, source in request.agents.items()}
+    tables = load_settings({}, Path(_found_from(run, request.config))) if request.config else settings
+
+    def agent(name: str, source: str) -> AgentEntry:
+        place = {"adapter": _found_from(run, source), "version": meta.agents[name].version}
+        return tables.agents.get(name, AgentEntry()).model_copy(update=place)
+
+    folders = {name: _found_from(run, folder) for name, folder in request.server_folders.items()}
+    servers = {name: entry for name, entry in tables.mcp_servers.items() if name in meta.mcp_servers}
     recorded = {
-        "agent": tuple(f"{agents[name]}={model}" if model else agents[name] for name, model in meta.entrants),
+        "agent": tuple(f"{name}={model}" if model else name for name, model in meta.entrants),
+        "agents": {name: agent(name, source) for name, source in request.agents.items()},
+        "mcp_servers": {
+            name: entry.model_copy(update={"folder": folders.get(name)}) for name, entry in servers.items()
+        },
+        "allow_host": meta.network.agent,
+        "grader_allow_host": meta.network.grader,
+        "budget": settings.budget or request.budget,
+        **dict(next((route.sampling for route in meta.models.values()), Sampling())),
         "model": (),
         "models": {label: _entry(route) for label, route in meta.models.items()},
         "backend": meta.isolation.backend,
@@ -48,7 +66,7 @@ def reopen(run: Path, meta: RunMeta, settings: Settings) -> tuple[Selection, Set
         "rootfs": request.rootfs and Path(_found_from(run, request.rootfs)),
         "exported_images": {name: Path(_found_from(run, file)) for name, file in request.exported_images.items()},
         **meta.model_dump(include={"seed", "repeats"}),
-        **request.model_dump(include={"time_limit", "max_steps"}),
+        **request.model_dump(include=set(LIMIT_SETTINGS)),
     }
     settings = settings.model_copy(update=recorded)
     sources = [_found_from(run, name) if "/" in name else str(assets.DATASETS / name) for name in request.tasks]
@@ -70,6 +88,9 @@ def _changes(meta: RunMeta, selection: Selection) -> Iterator[str]:
     for name, agent in selection.agents.items():
         if agent.digest != meta.agents[name].digest:
             yield f"agent {name!r} has changed"
+    for name, digest in meta.mcp_servers.items():
+        if name not in selection.servers or selection.servers[name].digest != digest:
+            yield f"MCP server {name!r} has changed"
 
 
 def carried_on(meta: RunMeta, now: RunMeta, selection: Selection) -> RunMeta:
@@ -88,4 +109,6 @@ def carried_on(meta: RunMeta, now: RunMeta, selection: Selection) -> RunMeta:
         *(f"{name} was {new}" for name, new in now.versions.items() if new != meta.versions.get(name)),
         *(["the sandbox enforced other limits"] if now.isolation.enforced != meta.isolation.enforced else []),
     ]
-    return meta.model_copy(update={"changed_on_resuming": tuple(dict.fromkeys((*meta.changed_on_resuming, *notes)))})
+    changes = tuple(dict.fromkeys((*meta.changed_on_resuming, *notes)))
+    request = meta.request.model_copy(update={"budget": now.request.budget})
+    return meta.model_copy(update={"changed_on_resuming": changes, "request": request})

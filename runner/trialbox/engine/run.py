@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from trialbox import registry
@@ -44,7 +45,7 @@ def resume(path: Path, settings: Settings, progress: Progress) -> Ending:
     with folder.claim():
         selection, settings = reopen(path, meta, settings)
         results = folder.results()
-        scored = {result.order for result in results if not result.fault}
+        scored = {result.order for result in results if result.counts}
         faulted = {result.order for result in results if result.fault}
         slots = [slot for slot in selection.plan if slot.order not in scored]
         return _carry_out(selection, settings, slots, progress, (folder, meta), faulted) if slots else Ending(folder)
@@ -70,7 +71,7 @@ def _carry_out(
         if any(entrant.model for entrant in selection.entrants):
             from trialbox.engine.models import Models
 
-            models = Models(selection.entrants, settings, host)
+            models = Models(selection, settings, host, earlier[0].spent() if earlier and settings.budget else 0.0)
             stack.callback(models.close)
             models.check()
         backend, isolation = stack.enter_context(choose_backend(settings, selection.private))
@@ -97,6 +98,7 @@ def _carry_out(
                 agent=agents[slot.agent],
                 route=routes[slot.model] if slot.model else None,
                 limits=selection.limits[slot.task],
+                network=meta.network,
                 root=roots[slot.task, slot.agent],
                 grading_root=roots[slot.task, None],
                 retries=settings.retries,
@@ -107,8 +109,10 @@ def _carry_out(
             futility.see(result)
 
         worker = Worker(backend, isolation.machine, folder, selection.tasks, host, models)
+        budget = models.budget if models else None
+        affordable = takewhile(lambda _: not (budget and budget.is_spent), slots)
         try:
-            execute(map(spec, slots), worker, jobs, progress.started, finished)
+            execute(map(spec, affordable), worker, jobs, progress.started, finished)
         except KeyboardInterrupt:
             return Ending(folder, interrupted=True)
         except FutileRunError as error:
@@ -117,4 +121,7 @@ def _carry_out(
             if not is_disk_full(error):
                 raise
             return Ending(folder, stopped_because="the disk is full")
+    if budget and budget.is_spent and sum(result.counts for result in folder.results()) < meta.trials:
+        reason = f"it has spent ${budget.spent:.6g} of its --budget {budget.limit:g}. Give resume a larger one"
+        return Ending(folder, stopped_because=reason)
     return Ending(folder)

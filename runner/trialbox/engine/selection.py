@@ -9,13 +9,17 @@ from trialbox import assets
 from trialbox.core.agent import Agent
 from trialbox.core.errors import check_each
 from trialbox.core.limits import Limits
+from trialbox.core.mcp import Server
 from trialbox.core.results import Slot
 from trialbox.core.task import Task
 from trialbox.engine.entrants import Entrant, choose_entrants
+from trialbox.engine.equipping import equipped, require_able, run_servers
 from trialbox.engine.plan import shuffled_plan
 from trialbox.settings import DOTENV, Settings
 from trialbox.store.folder import RESULTS
 from trialbox.tasks.discover import Found, find_tasks, select_tasks
+
+LIMIT_SETTINGS = {"time_limit": "seconds", "max_steps": "steps", "max_tokens": "tokens", "max_cost": "cost_usd"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Selection:
     plan: list[Slot]
     private: list[Path]
     """What no sandbox may see."""
+    servers: dict[str, Server]
+    """The run's own, which are in every task by now."""
 
     @property
     def agents(self) -> dict[str, Agent]:
@@ -47,12 +53,13 @@ def select(sources: Sequence[str], settings: Settings, only: Container[str] | No
         if only is None
         else check_each(Found.load, (t for t in found if t.id in only))
     )
-    tasks = {task.ref.id: task for task in chosen}
-    overrides = {"seconds": settings.time_limit, "steps": settings.max_steps}
-    overrides = {name: value for name, value in overrides.items() if value}
-    limits = {name: task.limits.model_copy(update=overrides) for name, task in tasks.items()}
     private = private_paths(settings, [task.folder for task in found])
+    servers = run_servers(settings, private)
+    tasks = {task.ref.id: equipped(task, servers) for task in chosen}
+    overrides = {limit: value for name, limit in LIMIT_SETTINGS.items() if (value := getattr(settings, name))}
+    limits = {name: task.limits.model_copy(update=overrides) for name, task in tasks.items()}
     entrants = choose_entrants(settings, set(private))
+    check_each(lambda entrant: require_able(entrant.agent, tasks.values()), entrants)
     seed = secrets.randbelow(1 << 31) if settings.seed is None else settings.seed
     plan = shuffled_plan(tasks, (entrant.key for entrant in entrants), settings.repeats, seed)
-    return Selection(sources, tasks, limits, entrants, seed, plan, private)
+    return Selection(sources, tasks, limits, entrants, seed, plan, private, servers)

@@ -15,7 +15,7 @@ def execute(
     started: Callable[[Slot], None],
     finished: Callable[[TrialResult], None],
 ) -> None:
-    """Trials start in the plan's order. Any exception, a callback's too, ends those in progress."""
+    """A spec is asked for when its trial can start. Any exception, a callback's too, ends those in progress."""
     running: set[Future[TrialResult]] = set()
 
     def wait_until(most: int) -> None:
@@ -28,9 +28,9 @@ def execute(
     with ThreadPoolExecutor(jobs) as pool:
         try:
             for spec in specs:
-                wait_until(jobs - 1)
                 started(spec.slot)
                 running.add(pool.submit(run_trial, spec, worker))
+                wait_until(jobs - 1)
             wait_until(0)
         except BaseException:
             worker.stop()

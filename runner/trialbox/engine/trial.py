@@ -39,7 +39,9 @@ def _try(spec: TrialSpec, worker: Worker) -> tuple[TrialResult, bool]:
     record = worker.folder.next_attempt(spec.slot).model_copy(
         update={"scripted": bool(spec.route and spec.route.scripted)}
     )
-    attempt = Attempt(record.stop, record.exit_code, record.seconds, record.usage, list(record.flags))
+    attempt = Attempt(
+        record.stop, record.exit_code, record.seconds, record.model_seconds, record.usage, list(record.flags)
+    )
     may_pass = False
     try:
         grades = _play(spec, worker, record, attempt)

@@ -11,7 +11,7 @@ from trialbox.core.grading import Grade
 from trialbox.core.limits import Limits
 from trialbox.core.model import Route
 from trialbox.core.once import Once
-from trialbox.core.results import Slot
+from trialbox.core.results import Network, Slot
 from trialbox.core.sandbox import Backend, Root
 from trialbox.core.task import Task, TaskRef
 from trialbox.store.folder import RunFolder
@@ -28,6 +28,7 @@ class TrialSpec(Frozen):
     agent: Agent
     route: Route | None
     limits: Limits
+    network: Network
     root: Root
     grading_root: Root
     retries: int

@@ -5,45 +5,54 @@ import hmac
 import json
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from aiohttp import web
 
-from trialbox.gateway.ledger import CUT_OFF, Account, Ledger
-from trialbox.gateway.meter import Meter
+from trialbox.core.results import Stop
+from trialbox.gateway.allowance import Allowance, LimitReachedError, most_of, within
+from trialbox.gateway.events import Events
+from trialbox.gateway.ledger import Account, Entry, Ledger
+from trialbox.gateway.meter import guess_tokens
 from trialbox.gateway.reply import JSON, UNREACHABLE, UpstreamError
 from trialbox.gateway.screen import screen
-from trialbox.gateway.serving import MAX_REQUEST, refusal, relay_reply, server_for
-from trialbox.gateway.upstream import Upstream
-from trialbox.gateway.wires import MESSAGES, WIRES, Json, Wire
+from trialbox.gateway.serving import MAX_REQUEST, SERVED, Endpoint, refusal, relay_reply, server_for
+from trialbox.gateway.upstream import Trace, Upstream
+from trialbox.gateway.wires import GEMINI, Json, Wire
+from trialbox.gateway.wires.base import count
 
 MAX_IN_FLIGHT = 8
-_PATHS = {f"/v1{wire.path}": wire for wire in WIRES.values()}
-_COUNT_TOKENS = "/v1/messages/count_tokens"
 
 
 class Lease:
     def __init__(
-        self, upstream: Upstream, max_steps: int | None, on_limit: Callable[[], object], log: Callable[[bytes], None]
+        self,
+        upstream: Upstream,
+        allowances: Sequence[Allowance],
+        on_limit: Callable[[Stop], object],
+        log: Callable[[bytes], None],
     ) -> None:
         self.token = "trial-" + secrets.token_hex(16)
         self.server = server_for(self._handle)
-        self._upstream, self._max_steps, self._on_limit = upstream, max_steps, on_limit
+        self._upstream, self._allowances, self._on_limit = upstream, allowances, on_limit
         self._ledger = Ledger(upstream, log)
-        self._steps, self._held, self._revoked = 0, 0, False
+        self._held, self._revoked = 0, False
         self._calls: set[asyncio.Task[web.StreamResponse]] = set()
         self._room = asyncio.Semaphore(MAX_IN_FLIGHT)
 
+    def _is_ours(self, request: web.BaseRequest) -> bool:
+        given = [request.headers.get(name, "") for name in ("authorization", "x-api-key", "x-goog-api-key")]
+        keys = (key.removeprefix("Bearer ") for key in (*given, request.query.get("key", "")))
+        return not self._revoked and any(hmac.compare_digest(ascii(key), ascii(self.token)) for key in keys)
+
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
-        given = (request.headers.get("authorization", "").removeprefix("Bearer "), request.headers.get("x-api-key", ""))
-        if self._revoked or not any(hmac.compare_digest(ascii(key), ascii(self.token)) for key in given):
+        if not self._is_ours(request):
             return refusal(401, "this is not the token of a running trial")
         if (request.method, request.path) == ("GET", "/v1/models"):
             return web.json_response({"object": "list", "data": [{"id": self._upstream.route.name, "object": "model"}]})
-        wire = MESSAGES if request.path == _COUNT_TOKENS else _PATHS.get(request.path)
-        if not wire or request.method != "POST":
-            return refusal(404, f"the gateway serves POST on {', '.join(_PATHS)}")
+        if not (endpoint := Endpoint.of(request)):
+            return refusal(404, f"the gateway serves POST on {SERVED}")
         # Every body is read as it comes, also while its call must wait. So their sum needs a bound.
         size = request.content_length or MAX_REQUEST // 4
         if size > MAX_REQUEST:
@@ -53,56 +62,74 @@ class Lease:
         self._held += size
         try:
             raw = await request.clone(client_max_size=size + 1).read()
-            async with self._room:
-                return await self._admit(request, wire, raw)
+            # A task of its own: the call is read to its end and counted even if the agent hangs up.
+            call = asyncio.create_task(self._admit(request, endpoint, raw))
+            self._calls.add(call)
+            call.add_done_callback(self._calls.discard)
+            return await asyncio.shield(call)
         finally:
             self._held -= size
 
-    async def _admit(self, request: web.BaseRequest, wire: Wire, raw: bytes) -> web.StreamResponse:
-        try:
-            body, removed = screen(wire, json.loads(raw), self._upstream.passes(wire))
-        except (ValueError, AttributeError, RecursionError):
-            return refusal(400, "the request's body is not a JSON object")
-        if self._revoked:
-            return refusal(401, "the trial has ended")
-        if request.path == _COUNT_TOKENS:
-            return await self._count_tokens(request, body, len(raw))
-        if self._max_steps and self._steps >= self._max_steps:
-            self._on_limit()
-            return refusal(402, f"the trial has made its {self._max_steps} model calls")
-        self._steps += 1
-        # A task of its own: the call is read to its end and counted even if the agent hangs up.
-        call = asyncio.create_task(self._call(request, wire, body, removed))
-        self._calls.add(call)
-        call.add_done_callback(self._calls.discard)
-        return await asyncio.shield(call)
+    async def _admit(self, request: web.BaseRequest, endpoint: Endpoint, raw: bytes) -> web.StreamResponse:
+        wire, route = endpoint.wire, self._upstream.route
+        with self._ledger.waiting:
+            async with self._room:
+                try:
+                    body, removed = screen(wire, endpoint.request(json.loads(raw)), self._upstream.passes(wire))
+                except (ValueError, TypeError, RecursionError):
+                    return refusal(400, "the request's body is not a JSON object")
+                if endpoint.counts_tokens:
+                    return await self._count_tokens(request, wire, body)
+                entry = Entry(wire, body, Trace(removed))
+                replies = max(1, count(body, "n"), count(body, "generationConfig", "candidateCount"))
+                most = most_of(
+                    len(raw), replies * (route.sampling.max_output_tokens or wire.output_limit(body)), route.price
+                )
+                try:
+                    async with within(self._allowances, most, lambda: entry.usage):
+                        return (
+                            refusal(401, "the trial has ended")
+                            if self._revoked
+                            else await self._call(request, endpoint, entry)
+                        )
+                except LimitReachedError as limit:
+                    self._on_limit(limit.stop)
+                    return refusal(402, str(limit))
 
-    async def _count_tokens(self, request: web.BaseRequest, body: Json, size: int) -> web.Response:
-        """It is no model call. An upstream that cannot count gets a guess of four bytes a token."""
+    async def _count_tokens(self, request: web.BaseRequest, wire: Wire, body: Json) -> web.Response:
+        """It is no model call. An upstream that cannot count gets a guess."""
         with suppress(UpstreamError):
-            if self._upstream.passes(MESSAGES):
-                reply = await self._upstream.send(_COUNT_TOKENS.removeprefix("/v1"), body, request.headers)
-                return web.Response(body=await reply.read(), content_type=JSON)
-        return web.json_response({"input_tokens": size // 4})
+            if self._upstream.passes(wire) and not self._revoked:
+                reply = await self._upstream.transport.post(wire, body, request.headers, counting=True)
+                return web.Response(body=self._upstream.redact.answer(await reply.read()), content_type=JSON)
+        tokens = guess_tokens(wire.turns(body), wire.tools(body))
+        return web.json_response({"totalTokens" if wire is GEMINI else "input_tokens": tokens})
 
-    async def _call(self, request: web.BaseRequest, wire: Wire, body: Json, removed: list[str]) -> web.StreamResponse:
-        response, meter, started = web.StreamResponse(), Meter(), time.monotonic()
-        error: UpstreamError | None = CUT_OFF
+    async def _call(self, request: web.BaseRequest, endpoint: Endpoint, entry: Entry) -> web.StreamResponse:
+        response, started, trace = web.StreamResponse(), time.monotonic(), entry.trace
+
+        def shown(chunk: bytes) -> bytes:
+            chunk = self._upstream.redact.answer(chunk)
+            if entry.reply is not None and entry.reply is not trace.meter.events:
+                entry.reply.feed(chunk)
+            return b"[%b]" % chunk if endpoint.as_list else chunk
+
         try:
-            reply = await self._upstream.call(wire, body, request.headers, meter)
-            await relay_reply(reply, request, response, self._upstream.redact.answer)
-            error = None
-        except UpstreamError as failure:
-            error = failure
+            reply = await self._upstream.call(entry.wire, entry.request, request.headers, trace)
+            entry.reply = Events(entry.wire, reply.streamed) if trace.translated else trace.meter.events
+            await relay_reply(reply, request, response, shown)
+            entry.error = None
+        except (UpstreamError, RecursionError) as failure:
+            entry.error = error = (
+                failure if isinstance(failure, UpstreamError) else UpstreamError(400, "nested too deeply")
+            )
             if not response.prepared:
                 return self._relay_error(error)
-            if error.status == UNREACHABLE and request.transport:
+            if request.transport and (error.status == UNREACHABLE or trace.translated):
                 request.transport.abort()
         finally:
-            usage, seconds = meter.usage, round(time.monotonic() - started, 4)
-            self._steps -= not usage.calls
-            record = {"protocol": wire.name, "translated": not self._upstream.passes(wire), "seconds": seconds}
-            self._ledger.enter(record, removed, usage, error)
+            entry.usage, entry.seconds = trace.meter.usage(self._upstream.route.price), time.monotonic() - started
+            self._ledger.enter(entry)
         return response
 
     def _relay_error(self, error: UpstreamError) -> web.Response:
@@ -114,6 +141,7 @@ class Lease:
 
     def revoke(self) -> None:
         self._revoked = True
+        self._ledger.waiting.stop()
         for connection in self.server.connections:
             if connection.transport:
                 connection.transport.abort()

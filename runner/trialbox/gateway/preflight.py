@@ -10,16 +10,17 @@ from trialbox.gateway.upstream import Upstream
 
 
 async def check(upstream: Upstream, address_setting: str) -> bool:
-    """Returns whether the model is the scripted one. Listing models is free; a call is made only if that fails."""
+    """Returns whether the model is the scripted one. Listing models is free; a call is made if that leaves a doubt."""
     listed: list[str] = []
     with suppress(UpstreamError, TimeoutError, ValueError, LookupError, TypeError):
         if upstream.route.speaks:
             async with asyncio.timeout(20):
-                reply = await upstream.send("/models", None, {})
+                reply = await upstream.transport.send(None, "/models", None, {})
                 listing = json.loads(await reply.read())
             listed = [str(model["id"]) for model in listing["data"]]
             # Some servers list their models to anyone, so the list proves a key only if one was sent.
-            if reply.scripted or (upstream.route.name in listed and upstream.route.api_key_env):
+            route = upstream.route
+            if reply.scripted or (route.name in listed and route.api_key_env and not route.sampling):
                 return reply.scripted
     try:
         return (await upstream.ping(retry=False)).scripted
@@ -29,7 +30,7 @@ async def check(upstream: Upstream, address_setting: str) -> bool:
 
 def _explain(upstream: Upstream, error: UpstreamError, listed: list[str], address_setting: str) -> str:
     route = upstream.route
-    model = f"model {route.label!r}" + (f" at {upstream.root}" if upstream.root else "")
+    model = f"model {route.label!r}" + (f" at {upstream.transport.root}" if upstream.transport.root else "")
     said = upstream.summarise(error)
     if error.status in (401, 403):
         if route.api_key_env:
@@ -39,5 +40,8 @@ def _explain(upstream: Upstream, error: UpstreamError, listed: list[str], addres
         return f"{model} cannot be reached: {said.partition(': ')[2]}. Start its server, or correct {address_setting}."
     if listed and route.name not in listed:
         return f"{model} is not one that the server has ({error.status}). {suggest(route.name, listed)}"
+    if route.sampling and error.status in (400, 422):
+        given = ", ".join(f"--{name.replace('_', '-')}" for name, value in route.sampling if value is not None)
+        return f"{model} answered {said}. Check that it takes {given} as given."
     fix = f"Check the model's name, and that {address_setting} ends as the server expects, usually in /v1."
     return f"{model} answered {said}. {fix if error.status < 429 else 'Try again when it works.'}"

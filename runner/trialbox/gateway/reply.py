@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import AsyncGenerator
-from dataclasses import dataclass
+from contextlib import aclosing
+from dataclasses import dataclass, replace
 
 EVENTS, JSON = "text/event-stream", "application/json"
 UNREACHABLE = 502
 _OUTAGES = (408, 429, 502, 503, 504, 529)
-_TOO_LONG = re.compile(r"context.(length|size|window)|(request|prompt|input) (is )?too (large|long)", re.IGNORECASE)
+_TOO_LONG = re.compile(
+    r"context.(length|size|window|limit)|(request|prompt|input) (is )?too (large|long)|input token count.*exceeds",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -23,12 +27,26 @@ class Reply:
     async def read(self) -> bytes:
         return b"".join([chunk async for chunk in self.chunks])
 
+    async def begun(self) -> "Reply":
+        """Waits for the first chunk, so that an error comes before the agent has been told 200."""
+        first = await anext(self.chunks, b"")
+
+        async def whole() -> AsyncGenerator[bytes, None]:
+            async with aclosing(self.chunks):
+                yield first
+                async for chunk in self.chunks:
+                    yield chunk
+
+        return replace(self, chunks=whole())
+
 
 class UpstreamError(Exception):
-    def __init__(self, status: int, message: str, retry_after: str | None = None) -> None:
+    def __init__(self, status: int, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.status, self.retry_after = status, retry_after
         self.is_too_long = bool(_TOO_LONG.search(message))
         self.is_outage = status in _OUTAGES and not self.is_too_long
         """It says nothing about the request itself."""
-        self.may_pass = self.is_outage or (status >= 500 and not self.is_too_long)
+        self.may_pass = (
+            self.is_outage or (status >= 500 and not self.is_too_long)
+        ) and "insufficient_quota" not in message

@@ -5,36 +5,47 @@ from collections.abc import Mapping
 from pydantic import TypeAdapter, ValidationError
 
 from trialbox.core.errors import InputError, suggest
-from trialbox.core.model import SCRIPTED, BaseUrl, ModelEntry, Route, WireName
+from trialbox.core.model import SCRIPTED, BaseUrl, ModelEntry, Route, Sampling, WireName
+from trialbox.gateway.prices import bundled_price, facts_of
 from trialbox.settings import Settings
 
 SCRIPTS = ("solve", "idle")
-OWN_SERVICE = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
+OWN_SERVICE = {
+    "openai": "https://api.openai.com/v1",
+    "anthropic": "https://api.anthropic.com",
+    "gemini": "https://generativelanguage.googleapis.com",
+}
 """The providers that the gateway can call without LiteLLM."""
 
 
 def resolve_route(label: str, settings: Settings, variables: Mapping[str, str]) -> Route:
     entry = settings.models.get(label) or ModelEntry(
-        model=label, base_url=settings.base_url, api_key_env=settings.api_key_env, speaks=settings.speaks
+        model=label, **{name: getattr(settings, name) for name in ("base_url", "api_key_env", "speaks", "price")}
     )
+    sampling = Sampling(**{name: getattr(settings, name) for name in Sampling.model_fields})
     provider, _, name = entry.model.partition("/")
     if provider == SCRIPTED:
         if name not in SCRIPTS:
             raise InputError(f"unknown model {label!r}. {suggest(label, (f'{SCRIPTED}/{s}' for s in SCRIPTS))}")
-        return Route(label=label, provider="openai", name=name, speaks=("chat",), scripted=True, script=name)
+        played = Route(label=label, provider="openai", name=name, speaks=("chat",), scripted=True, script=name)
+        return played.model_copy(update={"price": entry.price, "sampling": sampling})
     if provider not in OWN_SERVICE or not name:
         from trialbox.gateway.translate import identify
 
         provider, name = identify(entry.model, settings.models)
     base_url = entry.base_url or _address_variable(provider, variables)
     usual = f"{provider.upper()}_API_KEY"
+    if provider == "gemini" and usual not in variables and "GOOGLE_API_KEY" in variables:
+        usual = "GOOGLE_API_KEY"
     route = Route(
         label=label,
         provider=provider,
         name=name,
         base_url=base_url,
         api_key_env=entry.api_key_env or (usual if usual in variables else None),
-        speaks=entry.speaks or _usually_speaks(provider, base_url),
+        speaks=entry.speaks or _usually_speaks(provider, name, base_url),
+        price=entry.price or bundled_price(provider, name),
+        sampling=sampling,
     )
     if route.speaks and not base_url and provider not in OWN_SERVICE:
         raise InputError(f"model {label!r}: `speaks` needs an address to pass calls to. Give --base-url.")
@@ -43,6 +54,10 @@ def resolve_route(label: str, settings: Settings, variables: Mapping[str, str]) 
             f"model {label!r} has no key: {missing} is not set. Set it in the environment or in .env, or name "
             "another variable with --api-key-env."
         )
+    if (sampling and not route.speaks) or (sampling.reasoning_effort and {"messages", "gemini"} & {*route.speaks}):
+        from trialbox.gateway.translate import thinking_for
+
+        return route.model_copy(update={"thinking": thinking_for(route)})
     return route
 
 
@@ -57,10 +72,12 @@ def _address_variable(provider: str, variables: Mapping[str, str]) -> str | None
     return None
 
 
-def _usually_speaks(provider: str, base_url: str | None) -> tuple[WireName, ...]:
-    if provider == "openai":
-        return ("chat", "responses") if base_url in (None, OWN_SERVICE[provider]) else ("chat",)
-    return ("messages",) if provider == "anthropic" else ()
+def _usually_speaks(provider: str, name: str, base_url: str | None) -> tuple[WireName, ...]:
+    if provider != "openai":
+        return ("messages",) if provider == "anthropic" else ("gemini",) if provider == "gemini" else ()
+    if base_url not in (None, OWN_SERVICE[provider]):
+        return ("chat",)
+    return ("responses",) if facts_of(provider, name).get("mode") == "responses" else ("chat", "responses")
 
 
 def _missing_variable(route: Route, variables: Mapping[str, str], usual: str) -> str | None:

@@ -2,58 +2,81 @@
 
 from typing import Any
 
-from trialbox.gateway.wires import Json, Wire
+from trialbox.gateway.wires import GEMINI, Json, Wire
+from trialbox.gateway.wires.base import table, text, without
 
-_TEXT_PART = {"chat": "text", "responses": "input_text", "messages": "text"}
-_NESTED = ("content", "output", "source")
+_CONVERSATION = ("system", "instructions", "systemInstruction")
+_NESTED = ("content", "output", "source", "parts", "functionResponse")
 _MEDIA = ("source", "file", "image_url", "video_url", "audio_url", "input_audio")
+_CHOICES = ("auto", "any", "none", "required", "tool", "allowed_tools")
 
 
 def screen(wire: Wire, body: Json, native: bool) -> tuple[Json, list[str]]:
     """The request to send, and a note of each thing that was removed."""
     allowed = wire.fields | wire.native_fields if native else wire.fields
     clean = {name: value for name, value in body.items() if name in allowed}
-    removed = [f"field {name[:60]}" for name in body if name not in allowed and name not in ("model", "stream_options")]
+    sieve = _Sieve(wire)
+    sieve.removed += (f"field {name[:60]}" for name in body if name not in {*allowed, "model", "stream_options"})
+    clean |= {name: sieve.part(clean[name]) for name in (wire.conversation, *_CONVERSATION) if name in clean}
+    if "tools" in clean:
+        clean["tools"] = sieve.tools(clean["tools"] if isinstance(clean["tools"], list) else [])
+        if not clean["tools"] and not wire.tools(clean):
+            clean = without(clean, "tools", "tool_choice", "parallel_tool_calls", "toolConfig")
+    choice = table(clean.get("tool_choice"))
+    if choice and choice.get("type") not in _CHOICES and not sieve.tools([choice]):
+        del clean["tool_choice"]
+    return clean, sieve.removed
 
-    def screen_tools(holder: Json) -> None:
-        tools, holder["tools"] = holder["tools"], []
+
+class _Sieve:
+    def __init__(self, wire: Wire) -> None:
+        self._wire = wire
+        self.removed: list[str] = []
+
+    def _is_own(self, kind: str) -> bool:
+        if not (is_own := kind.startswith(self._wire.client_tools)):
+            self.removed.append(f"tool {kind[:60]}")
+        return is_own
+
+    def tools(self, tools: Any) -> Any:
+        if isinstance(tools, dict):  # Lists of tools to add, to remove or to replace the others.
+            return {change: self.tools(listed) for change, listed in tools.items()}
+        kept = []
         for tool in tools if isinstance(tools, list) else ():
-            kind = str(tool.get("type") or "custom") if isinstance(tool, dict) else "malformed"
-            if not kind.startswith(wire.client_tools):
-                removed.append(f"tool {kind[:60]}")
-                continue
-            holder["tools"].append(tool)
-            if "tools" in tool:
-                screen_tools(tool)
+            if self._wire is GEMINI:  # One entry may hold several, each under its own key.
+                tool = {kind: value for kind, value in table(tool).items() if self._is_own(kind)}  # noqa: PLW2901
+                kept += [tool] * bool(tool)
+            elif self._is_own(text(tool.get("type") or "custom") if isinstance(tool, dict) else "malformed"):
+                kept.append(tool | ({"tools": self.tools(tool["tools"])} if "tools" in tool else {}))
+        return kept
 
-    def screened(part: Any) -> Any:
+    def part(self, part: Any) -> Any:
         if isinstance(part, list):
-            return list(map(screened, part))
+            return list(map(self.part, part))
         if not isinstance(part, dict):
             return part
         if _is_remote(part):
-            removed.append("media by address")
-            return {"type": _TEXT_PART[wire.name], "text": "[Media given by address cannot be loaded.]"}
-        if "tools" in part:
-            screen_tools(part)
-        return part | {key: screened(part[key]) for key in _NESTED if key in part}
+            self.removed.append("media by address")
+            return self._note("[Media given by address cannot be loaded.]")
+        if (defined := table(part.get("tool")).get("definition")) and not self.tools([defined]):
+            return self._note("[A tool that runs at the provider is not available.]")
+        tools = {"tools": self.tools(part["tools"])} if "tools" in part else {}
+        return part | tools | {key: self.part(part[key]) for key in _NESTED if key in part}
 
-    clean |= {name: screened(clean[name]) for name in (wire.conversation, "system") if name in clean}
-    if "tools" in clean:
-        screen_tools(clean)
-        if not clean["tools"]:
-            clean = {name: clean[name] for name in clean if name not in ("tools", "tool_choice", "parallel_tool_calls")}
-    return clean, removed
+    def _note(self, words: str) -> Json:
+        return {"type": self._wire.text_type, "text": words} if self._wire.text_type else {"text": words}
 
 
 def _is_remote(part: Json) -> bool:
-    return any(
+    return bool(part.get("fileData")) or any(
         _is_remote(value) if isinstance(value, dict) and key in _MEDIA else _is_address(key, value)
         for key, value in part.items()
     )
 
 
 def _is_address(key: str, value: Any) -> bool:
-    if not isinstance(value, str) or not value or value.startswith("data:"):
+    """LiteLLM takes whatever has an address anywhere in it for one, and fetches it."""
+    if not isinstance(value, str) or not value or (value.startswith("data:") and "://" not in value):
         return False
-    return key.endswith(("url", "file_id")) or (key in ("file_data", "data") and "://" in value[:16])
+    is_file = key in ("file_data", "data") and "://" in (value if key == "file_data" else value[:16])
+    return is_file or key.endswith(("url", "file_id"))

@@ -13,17 +13,22 @@ from trialbox.core.usage import Usage
 from trialbox.gateway.loop import BackgroundLoop
 from trialbox.gateway.reply import EVENTS
 from trialbox.gateway.serving import MAX_REQUEST
-from trialbox.gateway.upstream import SCRIPTED_HEADER
-from trialbox.gateway.wires import CHAT, Json, text_of
+from trialbox.gateway.transport import SCRIPTED_HEADER
+from trialbox.gateway.wires import CHAT, Json
 
-Script = Callable[[str], Sequence[str]]
-"""The text of the user's messages to the commands to run, one a turn."""
+Move = str | tuple[str, Json]
+"""A shell command, or how the name of any tool ends and its arguments."""
+Script = Callable[[str], Sequence[Move]]
+"""The text of the user's messages to the moves to make, one a turn."""
 
 _HEADERS = {SCRIPTED_HEADER: "1"}
+_SUBMIT = "COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"  # mini-swe-agent goes on until a command prints this.
 _PIECE = 45_000  # Agents pass a command as one argument, which Linux caps at 128 KiB.
 _SHELL_TOOLS: dict[str, Callable[[str], Json]] = {
     "bash": lambda command: {"command": command},
     "Bash": lambda command: {"command": command},
+    "shell": lambda command: {"command": command},
+    "run_shell_command": lambda command: {"command": command},
     "exec_command": lambda command: {"cmd": command, "yield_time_ms": 30_000},
     "exec": lambda command: {"content": f"text(await tools.exec_command({json.dumps({'cmd': command})}))"},
 }
@@ -107,16 +112,21 @@ class ScriptedModel:
 
 
 def _next_message(script: Script, body: Json) -> Json:
-    messages = body["messages"]
-    commands = script("\n".join(text_of(message["content"]) for message in messages if message["role"] == "user"))
-    done = sum(message["role"] == "tool" for message in messages)
-    offered = (tool["function"]["name"] for tool in body.get("tools") or ())
-    shell = next((name for name in offered if name.rpartition("__")[2] in _SHELL_TOOLS), None)
-    if not shell or done >= len(commands):
-        return {"role": "assistant", "content": "The script has ended. This model is scripted."}
-    function = {"name": shell, "arguments": json.dumps(_SHELL_TOOLS[shell.rpartition("__")[2]](commands[done]))}
-    call = {"index": 0, "id": f"call_{secrets.token_hex(8)}", "type": "function", "function": function}
-    return {"role": "assistant", "content": None, "tool_calls": [call]}
+    turns, offered = list(CHAT.turns(body)), [tool["name"] for tool in CHAT.tools(body)]
+    said = "\n".join(turn.text for turn in turns if turn.role == "user")
+    moves = [*script(said), *[f"echo {_SUBMIT}"] * (_SUBMIT in said)][sum(turn.role == "tool" for turn in turns) :]
+    message: Json = {"role": "assistant", "content": "The script has ended. This model is scripted."}
+    if moves and (function := next(filter(None, (_function(name, moves[0]) for name in offered)), None)):
+        call = {"index": 0, "id": f"call_{secrets.token_hex(8)}", "type": "function", "function": function}
+        return {**message, "content": message["content"] if _SUBMIT in moves[0] else None, "tool_calls": [call]}
+    return message
+
+
+def _function(tool: str, move: Move) -> Json | None:
+    if not isinstance(move, str):
+        return {"name": tool, "arguments": json.dumps(move[1])} if tool.endswith(move[0]) else None
+    arguments = _SHELL_TOOLS.get(tool.rpartition("__")[2])
+    return {"name": tool, "arguments": json.dumps(arguments(move))} if arguments else None
 
 
 def _events(message: Json, finish: str, usage: Json) -> Iterator[Json]:

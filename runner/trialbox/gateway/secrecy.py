@@ -14,9 +14,13 @@ class Redactor:
         others = (value.strip() for name, value in variables.items() if re.search("(KEY|TOKEN|SECRET)$", name))
         self._long = {secret for secret in (key, *others) if len(secret) >= _REAL}
 
-    def error(self, text: str) -> str:
+    def text(self, text: str) -> str:
         for secret in self._long:
             text = text.replace(secret, "[key]")
+        return text
+
+    def error(self, text: str) -> str:
+        text = self.text(text)
         return re.sub(rf"(?<!\w){re.escape(self._key)}(?!\w)", "[key]", text) if self._key else text
 
     def answer(self, chunk: bytes) -> bytes:

@@ -7,8 +7,11 @@ import threading
 from collections.abc import Callable, Mapping
 from urllib.request import getproxies
 
+from trialbox.core.limits import Limits
 from trialbox.core.model import Route, WireName
+from trialbox.core.results import Stop
 from trialbox.gateway import preflight
+from trialbox.gateway.allowance import Budget, allowances_of
 from trialbox.gateway.lease import Lease
 from trialbox.gateway.ledger import Account
 from trialbox.gateway.loop import BackgroundLoop
@@ -41,12 +44,12 @@ class TrialAccess:
 
 
 class Gateway:
-    def __init__(self, variables: Mapping[str, str]) -> None:
+    def __init__(self, variables: Mapping[str, str], budget: Budget | None = None) -> None:
         if (proxies := getproxies()) and proxies.get("no") != "*":
             # A local model's calls and key must not go to the proxy. LiteLLM takes this only from the environment.
             bypass = ",".join(filter(None, (proxies.get("no"), "localhost,127.0.0.1,::1")))
             os.environ.update(no_proxy=bypass, NO_PROXY=bypass)
-        self._variables = variables
+        self._variables, self._shared = variables, [budget] if budget else []
         self._background = BackgroundLoop()
         self._connections = self._background.run(_connect())
         self._stopping = threading.Event()
@@ -67,16 +70,16 @@ class Gateway:
 
     def warm_up(self, route: Route, wire: WireName) -> None:
         """Load LiteLLM now if it will be needed, and not on the first agent's clock."""
-        if wire not in route.speaks:
+        if wire not in route.speaks and not (wire == "gemini" and "chat" in route.speaks):
             self._background.run(self._connections.translator())
 
     def lease(
-        self, route: Route, max_steps: int | None, on_limit: Callable[[], object], log: Callable[[bytes], None]
+        self, route: Route, limits: Limits, on_limit: Callable[[Stop], object], log: Callable[[bytes], None]
     ) -> TrialAccess:
         """`on_limit` must not block."""
 
         async def make() -> Lease:
-            return Lease(self._upstream(route), max_steps, on_limit, log)
+            return Lease(self._upstream(route), [*allowances_of(limits), *self._shared], on_limit, log)
 
         return TrialAccess(self._background, self._background.run(make()), self._stopping)
 

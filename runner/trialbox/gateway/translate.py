@@ -13,6 +13,7 @@ from typing import Any
 from trialbox.core.errors import InputError, nearest, suggest
 from trialbox.core.model import Route
 from trialbox.gateway.reply import UNREACHABLE, UpstreamError
+from trialbox.gateway.retrying import asked_pause
 from trialbox.gateway.wires import Json, Wire
 
 # Otherwise it downloads tables as it loads, and exports whatever .env it finds.
@@ -27,6 +28,13 @@ litellm.disable_hf_tokenizer_download = True
 litellm.use_chat_completions_url_for_anthropic_messages = True
 logging.getLogger("LiteLLM").disabled = True  # Its errors reach the caller. Its log would print requests.
 warnings.filterwarnings("ignore", module=r"(pydantic|litellm)\.")  # About its own models, and no use to our users.
+
+_PROVIDERS = {
+    "chat": ("openai", "/v1"),
+    "responses": ("openai/responses", "/v1"),
+    "messages": ("anthropic", ""),
+    "gemini": ("gemini", "/v1beta"),
+}
 
 
 def identify(model: str, defined: Iterable[str]) -> tuple[str, str]:
@@ -51,15 +59,56 @@ def missing_keys(route: Route) -> list[str]:
     return [name for name in names if name.endswith("_API_KEY")]
 
 
-async def translate(
-    wire: Wire, body: Json, model: str, key: str, base_url: str | None, bridge_headers: Json | None = None
-) -> AsyncGenerator[bytes, None]:
-    options = {**body, "model": model, "api_base": base_url, "api_key": key or ("none" if base_url else None)}
+def is_claude(route: Route) -> bool:
+    return "claude" in route.name.lower()
+
+
+def thinking_for(route: Route) -> Json:
+    """The reasoning effort in the provider's own terms. Raises an InputError if a setting would be dropped."""
+    sampling = route.sampling.model_dump(exclude_none=True, exclude={"max_output_tokens"})
+    if route.speaks:  # Samplers are then put in by the gateway itself, and the provider says what it makes of them.
+        sampling = {"reasoning_effort": route.sampling.reasoning_effort}
+    provider = "anthropic" if "messages" in route.speaks else "gemini" if "gemini" in route.speaks else route.provider
+    try:
+        native = litellm.get_optional_params(model=route.name, custom_llm_provider=provider, **sampling)
+    except litellm.BadRequestError as error:
+        if provider == "anthropic" and "does not support parameters" in str(error):  # A model newer than its table.
+            effort = route.sampling.reasoning_effort
+            return {"thinking": {"type": "adaptive"}, "output_config": {"effort": effort}} if effort != "none" else {}
+        said = str(error).partition(": ")[2].partition("To drop")[0].strip()
+        raise InputError(f"model {route.label!r} cannot be given these settings: {said} Leave them out.") from None
+    return {key: native[key] for key in ("thinking", "output_config", "thinkingConfig") if key in native}
+
+
+def call_provider(wire: Wire, body: Json, route: Route, key: str) -> AsyncGenerator[bytes, None]:
+    """LiteLLM talks to the provider itself."""
+    options = {"model": f"{route.provider}/{route.name}", "api_base": route.base_url}
+    options["api_key"] = key or ("none" if route.base_url else None)
+    if wire.name == "chat" and is_claude(route) and "'cache_control':" not in str(body):
+        points = [{"location": "message", "role": "system"}, {"location": "message", "index": -1}]
+        body = {**body, "cache_control_injection_points": points}
+    return _call(wire, body | options)
+
+
+def call_bridge(wire: Wire, body: Json, route: Route, address: str, headers: Json) -> AsyncGenerator[bytes, None]:
+    """LiteLLM takes the gateway for a provider that speaks the route's first protocol, or chat if it has none."""
+    target = "chat" if "chat" in route.speaks or not route.speaks else route.speaks[0]
+    prefix, path = _PROVIDERS[target]
+    options = {
+        "model": f"{prefix}/{route.name}",
+        "api_base": address + path,
+        "api_key": "none",
+        "extra_headers": headers,
+    }
+    if target == "responses" and route.name not in litellm.model_cost:  # Or it would wait for the whole of a stream.
+        litellm.register_model({route.name: {"litellm_provider": "openai", "mode": "chat"}})
+    if target == "chat" and "responses" not in route.speaks:  # Or it would choose Responses for models that it knows.
+        options["_skip_responses_api_bridge"] = True  # type: ignore[assignment]
+    return _call(wire, body | options)
+
+
+async def _call(wire: Wire, options: Json) -> AsyncGenerator[bytes, None]:
     options |= {"drop_params": True, "max_retries": 0, "timeout": 3600}
-    if bridge_headers:
-        options["extra_headers"] = bridge_headers
-        if wire.name == "messages":  # Or it would choose the Responses protocol for the models that it knows.
-            options["_skip_responses_api_bridge"] = True
     try:
         if wire.name == "chat":
             answer = await litellm.acompletion(**options)
@@ -82,7 +131,7 @@ async def translate(
     except Exception as error:
         headers = getattr(error, "litellm_response_headers", None) or {}
         message = str(error).partition("\nTraceback")[0]
-        raise UpstreamError(_status_of(error), message, headers.get("retry-after")) from None
+        raise UpstreamError(_status_of(error), message, asked_pause(headers, message)) from None
 
 
 def _status_of(error: BaseException) -> int:

@@ -26,7 +26,7 @@ def as_csv(view: View) -> str:
             **row.model_dump(exclude={"interval", "exit_codes", "stops", "usage", "earlier_usage", "faults"}),
             **dict(zip(("interval_low", "interval_high"), row.interval or (None, None), strict=True)),
             **dict(row.usage),
-            "earlier_tokens": row.earlier_usage.input_tokens + row.earlier_usage.output_tokens,
+            "earlier_tokens": row.earlier_usage.tokens,
             "exit_codes": tally(row.exit_codes),
             "faults": sum(row.faults.values()),
             "notices": " ".join(view.notices),

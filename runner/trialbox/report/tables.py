@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import floor, log10
 from typing import Any
 
 from trialbox.core.results import Slot, TrialResult
+from trialbox.core.usage import Usage
 from trialbox.report.view import Standing, View
 
 
@@ -41,6 +43,17 @@ def _percent(rate: float | None) -> str:
     return f"{rate:.0%}" if rate in (0, 1) else f"{min(max(rate, 0.001), 0.999):.1%}"
 
 
+def _seconds(seconds: float | None) -> str:
+    return "-" if seconds is None else f"{seconds:.2f} s"
+
+
+def dollars(usage: Usage) -> str:
+    """Only what is free is $0."""
+    if (cost := usage.cost_usd) is None:
+        return "unknown" if usage.calls else "-"
+    return f"${cost:,.2f}" if cost >= 1 or not cost else f"${cost:.{1 - floor(log10(cost))}f}"
+
+
 def tally(counts: Mapping[Any, int]) -> str:
     return ", ".join(f"{name} (x{count})" for name, count in counts.items())
 
@@ -58,14 +71,18 @@ def standings(view: View) -> Table:
             _percent(row.pass_rate),
             " to ".join(map(_percent, row.interval)) if row.interval else "-",
             _percent(row.test_pass_rate),
-            "-" if row.median_seconds is None else f"{row.median_seconds:.2f} s",
+            _seconds(row.median_seconds),
+            _seconds(row.median_model_seconds),
             tally(row.exit_codes) or "-",
             f"{row.usage.input_tokens:,} / {row.usage.output_tokens:,}" if row.usage.calls else "-",
+            dollars(row.usage),
             tally(row.faults) or "0",
         ]
         for row in view.standings
     ]
-    header = "agent|model|passed|pass rate|95% interval|tests|median time|exit codes|tokens in/out|faults"
+    header = (
+        "agent|model|passed|pass rate|95% interval|tests|median time|model wait|exit codes|tokens in/out|cost|faults"
+    )
     return _table("Agents", header, rows)
 
 
@@ -89,19 +106,25 @@ def trials(view: View) -> Table:
             str(result.repeat),
             outcome(result),
             f"{result.tests.passed}/{result.tests.total}" if result.tests else "-",
-            "-" if result.seconds is None else f"{result.seconds:.2f} s",
+            _seconds(result.seconds),
+            _seconds(result.model_seconds),
+            dollars(result.usage),
             "; ".join(result.flags),
             result.folder,
         ]
         for result in view.results
     ]
-    return _table("Trials", "task|agent|repeat|outcome|tests|time|flags|folder", rows)
+    return _table("Trials", "task|agent|repeat|outcome|tests|time|model wait|cost|flags|folder", rows)
 
 
 def conditions(view: View) -> str:
     meta, isolation = view.meta, view.meta.isolation
     unenforced = f" (not enforced: {', '.join(isolation.not_enforced)})" if isolation.not_enforced else ""
+    sampling = dict(next((route.sampling for route in meta.models.values()), ()))
+    imposed = "".join(
+        f" {name.replace('_', ' ').capitalize()}: {value}." for name, value in sampling.items() if value is not None
+    )
     return (
         f"Tasks: {len(meta.tasks)}. Repeats: {meta.repeats}. Seed: {meta.seed}. "
-        f"Sandbox: {isolation.backend} {isolation.version}{unenforced}."
+        f"Sandbox: {isolation.backend} {isolation.version}{unenforced}.{imposed}"
     )

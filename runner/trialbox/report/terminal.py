@@ -10,18 +10,19 @@ from trialbox.report.view import View
 
 tabulate.MIN_PADDING = 0
 MAX_FAULTS = 10
-_HALVES = (
+_PARTS = (
     ("agent", "model", "passed", "pass rate", "95% interval", "faults"),
-    ("agent", "model", "tests", "median time", "exit codes", "tokens in/out"),
+    ("agent", "model", "tests", "median time", "model wait", "exit codes"),
+    ("agent", "model", "tokens in/out", "cost"),
 )
 
 
 def closing_text(view: View, width: int | None = None) -> str:
-    """A table that is wider than the terminal is split in two."""
+    """A table that is wider than the terminal is split."""
     table, faults = tables.standings(view), tables.faults(view)
     parts = [_columns(table, range(len(table.header)))]
     if width and max(map(len, parts[0].splitlines())) > width:
-        parts = [_columns(table, map(table.header.index, names)) for names in _HALVES]
+        parts = [_columns(table, map(table.header.index, names)) for names in _PARTS]
     lines = [
         f"{owner} fault in {count} of the trials ({tasks}): {message}" for owner, count, tasks, message in faults.rows
     ]

@@ -26,6 +26,9 @@ class Standing(Frozen):
     interval: tuple[float, float] | None
     test_pass_rate: float | None
     median_seconds: float | None
+    median_model_seconds: float | None
+    median_own_seconds: float | None
+    """Less the time spent waiting for the model."""
     exit_codes: dict[int, int]
     stops: dict[str, int]
     usage: Usage
@@ -52,10 +55,14 @@ class View:
             notices.append(f"Tasks that pass with nothing done, and so measure nothing: {len(trivial)}.")
         if earlier := sum(row.earlier_attempts for row in self.standings):
             spent = sum((row.earlier_usage for row in self.standings), Usage())
-            tokens = spent.input_tokens + spent.output_tokens
-            notices.append(
-                f"Attempts that were cut off or had a fault, and were made again: {earlier}, with {tokens:,} tokens."
-            )
+            tokens = f"{spent.tokens:,} tokens" + (f" (${spent.cost_usd:.4g})" if spent.cost_usd else "")
+            notices.append(f"Attempts that were cut off or had a fault, and were made again: {earlier}, with {tokens}.")
+        if cut := sum(result.stop == "budget_limit" and not result.fault for result in self.results):
+            notices.append(f"Trials that the run's budget cut short, which are graded but in no rate: {cut}.")
+        if guessed := sum(row.usage.estimated_calls for row in self.standings):
+            notices.append(f"Model calls that were cut short or gave no counts, which are estimated: {guessed}.")
+        for who, hosts in (("Agents", self.meta.network.agent), ("Graders", self.meta.network.grader)):
+            notices += [f"{who} could reach {', '.join(hosts)}."] * bool(hosts)
         if changes := self.meta.changed_on_resuming:
             notices.append(f"When the run was resumed, {' and '.join(changes)}.")
         if {"network", "host files"} & set(self.meta.isolation.not_enforced):
@@ -71,13 +78,17 @@ def view_of(meta: RunMeta, results: Sequence[TrialResult]) -> View:
     return View(meta, results, sorted(standings, key=lambda row: 1 if row.pass_rate is None else -row.pass_rate))
 
 
+def _median(seconds: Sequence[float]) -> float | None:
+    return round(median(seconds), 4) if seconds else None
+
+
 def _standing(meta: RunMeta, agent: str, model: str | None, results: Sequence[TrialResult]) -> Standing:
-    scored = [result for result in results if not result.fault]
+    scored = [result for result in results if result.counts]
     passes = task_means((result.task, bool(result.passed)) for result in scored)
     tests = task_means(
         (result.task, result.tests.passed / (result.tests.total or 1)) for result in scored if result.tests
     )
-    times = [result.seconds for result in scored if result.seconds is not None]
+    times = [(result.seconds, result.model_seconds or 0.0) for result in scored if result.seconds is not None]
     earlier = [attempt for result in results for attempt in result.earlier_attempts]
     return Standing(
         agent=agent,
@@ -89,7 +100,9 @@ def _standing(meta: RunMeta, agent: str, model: str | None, results: Sequence[Tr
         pass_rate=fmean(passes) if passes else None,
         interval=wilson(fmean(passes), len(passes)) if passes else None,
         test_pass_rate=fmean(tests) if tests else None,
-        median_seconds=round(median(times), 4) if times else None,
+        median_seconds=_median([whole for whole, _ in times]),
+        median_model_seconds=_median([waiting for _, waiting in times]) if model else None,
+        median_own_seconds=_median([whole - waiting for whole, waiting in times]),
         exit_codes=Counter(sorted(result.exit_code for result in results if result.exit_code is not None)),
         stops=Counter(result.stop for result in results),
         usage=sum((result.usage for result in results), Usage()),

@@ -39,9 +39,11 @@ class KeptSandbox:
         self.env: Mapping[str, str] = spec.root.env | self.places.variables()
 
     def begin(self) -> None:
-        if self._spec.dial:
-            self._link.on_open = Relay(self._link, self._spec.dial).connect
-            self._link.request(frames.LISTEN, self._link.new_channel(), b"%d" % self.places.gateway_port)
+        doors = {self.places.gateway_port: self._spec.dial, self.places.proxy_port: self._spec.proxy}
+        dials = {port: dial for port, dial in doors.items() if dial}
+        self._link.on_open = Relay(self._link, dials).connect
+        for port in dials:
+            self._link.request(frames.LISTEN, self._link.new_channel(), b"%d" % port)
 
     @property
     def exceeded(self) -> Exceeded | None:

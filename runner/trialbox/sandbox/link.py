@@ -43,7 +43,7 @@ class Link:
         self._closed = self._has_answered = False
         self.exceeded: Exceeded | None = None
         self.handlers: dict[int, Handler] = {}
-        self.on_open: Callable[[int], None] = lambda _: None
+        self.on_open: Callable[[int, int], None] = lambda *_: None
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
@@ -107,7 +107,7 @@ class Link:
         elif kind == frames.LIMIT:
             self.exceeded = self.exceeded or cast(Exceeded, payload.decode())
         elif kind == frames.OPEN:
-            self.on_open(channel)
+            self.on_open(channel, int(payload))
         elif handler := self.handlers.get(channel):
             handler(kind, payload)
 

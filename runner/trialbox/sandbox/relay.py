@@ -1,7 +1,8 @@
-"""Joins each connection that the keeper accepts to one that the gateway answers."""
+"""Joins each connection that the keeper accepts to one that the gateway or the proxy answers."""
 
 import socket
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from queue import SimpleQueue
 
@@ -15,8 +16,8 @@ MAX_WAITING = 1 << 27
 class Relay:
     """The pipe's reader never waits for the gateway. While it did, Podman would carry nothing the other way either."""
 
-    def __init__(self, link: Link, dial: Dial) -> None:
-        self._link, self._dial = link, dial
+    def __init__(self, link: Link, dials: Mapping[int, Dial]) -> None:
+        self._link, self._dials = link, dials
         self._waiting, self._counting = 0, threading.Lock()
 
     def _count(self, change: int) -> int:
@@ -24,8 +25,8 @@ class Relay:
             self._waiting += change
             return self._waiting
 
-    def connect(self, channel: int) -> None:
-        gateway, queue = self._dial(), SimpleQueue[bytes]()
+    def connect(self, channel: int, port: int) -> None:
+        gateway, queue = self._dials[port](), SimpleQueue[bytes]()
 
         def take(_kind: int, data: bytes) -> None:
             if self._count(len(data)) > MAX_WAITING:

@@ -98,6 +98,11 @@ class RunFolder:
                 usage += Usage.model_validate(json.loads(line)["usage"])
         return EarlierAttempt(folder=relative, fault=None, usage=usage)
 
+    def spent(self) -> float:
+        """Dollars, over every attempt."""
+        attempts = (folder.relative_to(self.path).as_posix() for folder in self.path.glob("trials/*/[0-9]*"))
+        return sum(self._earlier(attempt).usage.cost_usd or 0.0 for attempt in attempts)
+
     def reference(self, task: str) -> str:
         return self._make(f"references/{_folder_name(task)}")
 

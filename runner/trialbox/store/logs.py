@@ -11,8 +11,8 @@ class CappedLog:
     A write never raises, since its caller may be serving the agent. A full disk is raised when the log is closed.
     """
 
-    def __init__(self, path: Path, limit: int) -> None:
-        self._file = path.open("wb")
+    def __init__(self, path: Path, limit: int, append: bool = False) -> None:
+        self._file = path.open("ab" if append else "wb")
         self._head_room = self._tail_size = max(1, limit // 2)
         self._tail: deque[bytes] = deque()
         self._in_tail = self._beyond_head = 0

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -12,6 +12,7 @@ from trialbox.core.environment import Environment
 from trialbox.core.errors import InputError, check_each, nearest, suggest
 from trialbox.core.frozen import Frozen, digest_of
 from trialbox.core.limits import MB, Limits
+from trialbox.core.mcp import Server, ServerEntry, ServerName, load_server
 from trialbox.core.task import Task, TaskRef
 from trialbox.core.tree import Tree, overlay, read_tree, tree_digest
 
@@ -24,6 +25,8 @@ class TaskFile(Frozen):
     graders: tuple[dict[str, Any], ...] = Field(min_length=1)
     environment: Environment = Environment()
     limits: Limits = Limits()
+    follow_ups: tuple[Annotated[str, Field(pattern=r"\S")], ...] = ()
+    mcp_servers: dict[ServerName, ServerEntry] = {}
 
 
 class NativeFormat:
@@ -53,7 +56,9 @@ class NativeFormat:
         if size > file.limits.workspace_mb * MB:
             raise InputError(f"{path}: the task's files take {size / MB:.1f} MB. Raise limits.workspace_mb above that.")
         trees = [tree_digest(tree) for tree in (workspace, hidden, solution, context)]
-        digest = digest_of(prompt, graders, file.environment, file.limits, trees)
+        servers = {name: _server(name, entry, path) for name, entry in file.mcp_servers.items()}
+        served = {name: server.digest for name, server in servers.items()}
+        digest = digest_of(prompt, file.follow_ups, graders, file.environment, file.limits, trees, served)
         return Task(
             ref=TaskRef(id=task_id, format="native", folder=folder, digest=digest),
             prompt=prompt,
@@ -64,6 +69,8 @@ class NativeFormat:
             environment=file.environment,
             build_context=context,
             limits=file.limits,
+            follow_ups=file.follow_ups,
+            servers=servers,
         )
 
 
@@ -79,6 +86,18 @@ def _grader(table: dict[str, Any], source: str) -> dict[str, Any]:
     if kind not in kinds:
         raise InputError(f"{source}: unknown kind {kind!r}. {suggest(str(kind), kinds)}")
     return dict(validate(registry.load("graders", kind), table, source).model_dump(mode="json"))
+
+
+def _server(name: str, entry: ServerEntry, source: Path) -> Server:
+    folder = source.parent
+    try:
+        if not (folder / (entry.folder or "")).resolve().is_relative_to(folder.resolve()) or "~" in (
+            entry.folder or ""
+        ):
+            raise InputError(f"mcp_servers.{name}.folder must lie inside the task's folder.")
+        return load_server(name, entry, folder, (source, folder / "hidden", folder / "solution"))
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
 
 
 def _build_context(folder: Path, dockerfile: str | None, source: Path) -> Tree:

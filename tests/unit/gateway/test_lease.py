@@ -1,62 +1,62 @@
 import http.client
 import json
 import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+import time
+from email.utils import formatdate
 
 import pytest
 
-from support.upstream import TEXT, Upstream, chat
+from support.replies import REPLIES, TEXT, chat
+from support.requests import HELLO, WIRES, request_in
+from support.upstream import Upstream
 from trialbox.core.usage import Usage
+from trialbox.gateway.ledger import ESTIMATED
+from trialbox.gateway.retrying import asked_pause
 
-HELLO = [{"role": "user", "content": "hello"}]
 CHAT = "/v1/chat/completions"
-CALLS = {
-    "chat": (CHAT, {"model": "other", "messages": HELLO}),
-    "responses": ("/v1/responses", {"model": "other", "input": HELLO}),
-    "messages": ("/v1/messages?beta=true", {"model": "other", "messages": HELLO, "max_tokens": 99}),
-}
+CALLS = {wire: request_in(wire) for wire in WIRES}
 ONE_CALL = Usage(calls=1, input_tokens=1000, cached_tokens=800, output_tokens=100)
-UPSTREAMS = {
-    "the same": lambda wire: ({"speaks": (wire,)}, CALLS[wire][0].partition("?")[0]),
-    "chat only": lambda wire: ({"speaks": ("chat",)}, CHAT),
-    "anthropic": lambda wire: ({"speaks": ("messages",), "provider": "anthropic"}, "/v1/messages"),
-}
 
 
 @pytest.mark.parametrize("stream", [False, True], ids=["whole", "streamed"])
-@pytest.mark.parametrize("kind", UPSTREAMS)
-@pytest.mark.parametrize("wire", CALLS)
-def test_every_protocol_reaches_every_upstream_pinned_and_counted(trial, upstream, wire, kind, stream):
-    route, upstream_path = UPSTREAMS[kind](wire)
-    one, (path, body) = trial(**route), CALLS[wire]
+@pytest.mark.parametrize("wire", WIRES)
+def test_every_protocol_reaches_every_upstream_pinned_counted_and_priced(trial, upstream, wire, kind, stream):
+    one = trial(kind, price="1,0.10,5")
     with Upstream() as elsewhere:
         steering = dict.fromkeys(("base_url", "api_base"), elsewhere.url)
         steering |= {"api_key": "stolen", "mock_response": "mocked", "extra_headers": {"x-evil": "1"}, "made_up": 1}
-        status, text = one.post(path, {**body, **steering, "stream": stream})
+        status, text = one.ask(wire, stream, **steering)
     assert status == 200 and TEXT in text and ("data: " in text) == stream
     [request] = upstream.requests
-    assert (request.path, request.body["model"], elsewhere.requests) == (upstream_path, "pinned", [])
-    assert not {*steering, "x-evil"} & {*request.body, *request.headers}
-    assert one.key in str(request.headers) and one.access.token not in str(request.headers)
+    assert request.body.get("model", request.path.rpartition("/")[2].partition(":")[0]) == one.route.name
+    assert not elsewhere.requests and not any(
+        word in str(request) for word in ("stolen", "mocked", "x-evil", "made_up")
+    )
+    assert one.key in str(request.headers) and one.access.token not in str(request)
     account = one.access.settle()
-    assert (account.usage, account.outage, account.flags) == (ONE_CALL, None, ())
+    assert (account.usage, account.outage, account.flags) == (
+        ONE_CALL.model_copy(update={"cost_usd": 0.00078}),
+        None,
+        (),
+    )
 
 
-def test_a_stream_is_not_held_back(trial, upstream):
-    seen = threading.Event()
+@pytest.mark.parametrize("wire", WIRES)
+def test_a_stream_is_not_held_back(trial, upstream, wire, kind):
+    seen, was_held = threading.Event(), []
 
-    def slowly():
-        first, *rest = chat(stream=True)
-        yield first
-        assert seen.wait(30)
-        yield from rest
+    def slowly(events):
+        first = next(index for index, event in enumerate(events) if TEXT in str(event))
+        yield from events[: first + 1]
+        was_held.append(not seen.wait(10))
+        yield from events[first + 1 :]
 
-    upstream.override = lambda request: (200, slowly())
-    with trial().start(CHAT, {"messages": HELLO, "stream": True}) as response:
-        assert TEXT.encode() in response.readline()
+    upstream.override = lambda request: (200, slowly(request.reply()))
+    with trial(kind).start(*request_in(wire, stream=True)) as response:
+        assert any(TEXT.encode() in line for line in response)
         seen.set()
-        assert response.read().endswith(b"[DONE]\n\n")
+        response.read()
+    assert was_held == [False]
 
 
 def test_an_agent_cannot_hide_its_tokens(trial, upstream):
@@ -66,22 +66,24 @@ def test_an_agent_cannot_hide_its_tokens(trial, upstream):
     assert upstream.requests[0].body["stream_options"] == {"include_usage": True}
 
 
-def test_a_token_serves_its_own_trial_while_that_lasts(trial, upstream):
+@pytest.mark.parametrize("wire", WIRES)
+def test_a_token_serves_its_own_trial_while_that_lasts(trial, upstream, wire):
     first, second = trial(), trial()
-    assert second.post(*CALLS["chat"], token=first.access.token)[0] == 401
-    assert first.post(*CALLS["chat"], token=first.key)[0] == 401
+    assert second.post(*CALLS[wire], token=first.access.token)[0] == 401
+    assert first.post(*CALLS[wire], token=first.key)[0] == 401
     first.access.settle()
-    assert first.post(*CALLS["chat"])[0] == 401
+    assert first.post(*CALLS[wire])[0] == 401
     assert upstream.requests == []
 
 
-def test_the_step_limit_holds_under_parallel_calls(trial, upstream):
-    one = trial(steps=3)
-    body = {"messages": [{"role": "user", "content": "x" * 1_000_000}]}
-    with ThreadPoolExecutor(12) as pool:
-        statuses = sorted(pool.map(lambda _: one.post(CHAT, body)[0], range(12)))
-    assert statuses == [200] * 3 + [402] * 9
-    assert one.limits and len(upstream.requests) == one.access.settle().usage.calls == 3
+def test_geminis_other_ways_to_ask(trial, upstream):
+    one, (_, body) = trial(), CALLS["gemini"]
+    [reply] = json.loads(one.post(f"/v1/models/m:streamGenerateContent?key={one.access.token}", body, token="no")[1])
+    assert reply["candidates"][0]["content"]["parts"] == [{"text": TEXT}]
+    assert json.loads(one.post("/v1beta/models/m:countTokens", body)[1]) == {"totalTokens": 2}
+    upstream.override = lambda request: (200, {"totalTokens": 7})
+    assert json.loads(trial("gemini").post("/v1beta/models/m:countTokens", body)[1]) == {"totalTokens": 7}
+    assert upstream.requests[-1].path == "/v1beta/models/gemini-3.8-flash:countTokens"
 
 
 @pytest.mark.parametrize("status", [400, 401, 500])
@@ -94,12 +96,47 @@ def test_an_error_never_shows_the_key(trial, upstream, wire, status):
     assert one.key not in f"{text} {one.log} {one.access.settle()}"
 
 
-def test_a_passing_error_is_retried_here(trial, upstream):
-    upstream.override = lambda request: len(upstream.requests) < 3 and (429, {})
-    one = trial()
-    assert one.post(*CALLS["chat"])[0] == 200
+@pytest.mark.parametrize("wire", WIRES)
+def test_a_passing_error_is_retried_here(trial, upstream, wire, kind):
+    upstream.override = lambda request: {1: (429, {}), 2: (500, {})}.get(len(upstream.requests))
+    one = trial(kind)
+    assert one.ask(wire, stream=True)[0] == 200
     account = one.access.settle()
-    assert (account.usage, account.outage) == (ONE_CALL, None)
+    assert (account.usage.tokens, account.outage, json.loads(one.log[0])["retried"]) == (1100, None, [429, 500])
+
+
+@pytest.mark.parametrize("opening", [[], [{"type": "error", "error": {"type": "overloaded_error"}}]])
+@pytest.mark.parametrize("wire", ["messages", "chat"])
+def test_a_stream_that_fails_before_its_first_event_is_retried(trial, upstream, wire, opening):
+    upstream.override = lambda request: len(upstream.requests) == 1 and (200, opening)
+    one = trial("messages")
+    status, text = one.ask(wire, stream=True)
+    assert (status, TEXT in text, "overloaded" in text, one.access.settle().usage.calls) == (200, True, False, 1)
+
+
+def test_the_pause_that_the_provider_asks_for_is_kept(trial, upstream):
+    times = []
+    upstream.override = lambda _: (
+        times.append(time.monotonic()) or (len(times) == 1 and (429, {}, [("retry-after", "1")]))
+    )
+    one = trial()
+    assert one.ask("chat")[0] == 200
+    assert times[1] - times[0] >= 1 and one.access.settle().model_seconds >= 1
+
+
+def test_every_way_to_ask_for_a_pause():
+    assert asked_pause({"retry-after-ms": "1500", "retry-after": "2"}, "") == 1.5
+    assert 0 < asked_pause({"retry-after": formatdate(time.time() + 90, usegmt=True)}, "") <= 90
+    assert asked_pause({}, '{"error": {"details": [{"retryDelay": "37s"}]}}') == 37
+    assert asked_pause({"retry-after": "soon"}, "") is None
+
+
+def test_a_spent_quota_is_the_providers_and_is_not_retried(trial, upstream):
+    upstream.override = lambda request: (429, {"error": {"code": "insufficient_quota"}})
+    one = trial()
+    one.ask("chat")
+    account = one.access.settle()
+    assert (len(upstream.requests), bool(account.outage), account.may_pass) == (1, True, False)
 
 
 @pytest.mark.parametrize("status", [400, 403, 500])
@@ -113,8 +150,11 @@ def test_an_error_is_the_providers_only_if_a_plain_call_fails_too(trial, upstrea
 
 
 def test_an_error_inside_a_stream_is_seen(trial, upstream):
-    upstream.override = lambda request: (200, [{"type": "error", "error": {"type": "overloaded_error"}}])
-    one = trial(speaks=("messages",))
+    upstream.override = lambda request: (
+        200,
+        [request.reply()[0], {"type": "error", "error": {"type": "overloaded_error"}}],
+    )
+    one = trial("messages")
     one.post("/v1/messages", {"messages": HELLO, "stream": True})
     assert "overloaded" in one.access.settle().outage
 
@@ -144,22 +184,35 @@ def test_revoking_cuts_a_call_in_flight(trial, upstream):
     done.set()
 
 
-@pytest.mark.parametrize("wire", CALLS)
-def test_a_stream_that_breaks_is_an_outage_in_every_protocol(trial, upstream, wire):
-    upstream.override = lambda request: (200, chat(stream=True)[:1])
-    one, (path, body) = trial(), CALLS[wire]
-    with suppress(http.client.IncompleteRead):
-        assert one.post(path, {**body, "stream": True})[0] == 502
-    assert "the stream ended early" in one.access.settle().outage
+@pytest.mark.parametrize("kind", REPLIES)
+@pytest.mark.parametrize("wire", WIRES)
+def test_a_stream_that_breaks_is_an_outage_and_is_still_counted(trial, upstream, wire, kind):
+    def up_to_the_text(events):
+        yield from events[: 1 + next(index for index, event in enumerate(events) if TEXT in str(event))]
+        seen.wait(10)
 
-
-@pytest.mark.parametrize("wire", CALLS)
-def test_missing_counts_are_flagged_and_never_estimated(trial, upstream, wire):
-    upstream.override = lambda request: (200, [*chat(stream=True)[:2], "[DONE]"])
-    one, (path, body) = trial(), CALLS[wire]
-    one.post(path, {**body, "stream": True})
+    upstream.override = lambda request: (200, up_to_the_text(request.reply()))
+    one, seen = trial(kind, price="1,0.10,5"), threading.Event()
+    with one.start(*request_in(wire, stream=True)) as response, pytest.raises(http.client.IncompleteRead):
+        assert any(TEXT.encode() in line for line in response)
+        seen.set()
+        response.read()
     account = one.access.settle()
-    assert account.usage == Usage(calls=1) and "too low" in account.flags[0]
+    assert "the stream ended early" in account.outage and account.flags == (ESTIMATED,)
+    known = 1000 if kind in ("messages", "gemini") else 2  # These two count the input at the start.
+    usage = account.usage
+    assert (usage.calls, usage.estimated_calls, usage.input_tokens, usage.output_tokens) == (1, 1, known, 3)
+    assert usage.cost_usd > 0
+
+
+@pytest.mark.parametrize("wire", WIRES)
+def test_a_server_that_gives_no_counts_is_never_free(trial, upstream, wire):
+    upstream.override = lambda request: (200, [*chat(stream=True)[:2], "[DONE]"])
+    one = trial(price="1,1,1")
+    one.ask(wire, stream=True)
+    account = one.access.settle()
+    assert account.usage == Usage(calls=1, input_tokens=2, output_tokens=3, cost_usd=5e-6, estimated_calls=1)
+    assert account.flags == (ESTIMATED,)
 
 
 @pytest.mark.parametrize("recovers", [True, False])
@@ -180,3 +233,13 @@ def test_a_full_context_is_the_agents(trial, upstream, status):
     assert one.post(*CALLS["messages"])[0] == status
     account = one.access.settle()
     assert (account.outage, account.refusal, len(upstream.requests)) == (None, None, 1)
+
+
+@pytest.mark.parametrize("wire, fits", [("chat", False), ("responses", True), ("messages", True), ("gemini", True)])
+def test_only_a_translated_request_loses_a_setting_that_the_server_refuses(trial, upstream, wire, fits):
+    upstream.override = lambda request: (
+        "top_p" in request.body and (400, {"error": {"message": "Unsupported: 'top_p'"}})
+    )
+    one, setting = trial(), {"generationConfig": {"topP": 0.9}} if wire == "gemini" else {"top_p": 0.9}
+    assert [one.ask(wire, **setting)[0] for _ in range(2)] == [200 if fits else 400] * 2
+    assert len(upstream.requests) == 2 + fits and ("field top_p" in json.loads(one.log[1])["removed"]) == fits

@@ -15,6 +15,8 @@ KEYS = {"OPENAI_API_KEY": "a", "ANTHROPIC_API_KEY": "b", "GROQ_API_KEY": "c"}
         ("openai/x", {"base_url": URL, "speaks": "chat,messages"}, {}, ("x", URL, None, ("chat", "messages"))),
         ("openai/x", {}, KEYS | {"OPENAI_BASE_URL": URL}, ("x", URL, "OPENAI_API_KEY", ("chat",))),
         ("anthropic/x", {}, KEYS, ("x", None, "ANTHROPIC_API_KEY", ("messages",))),
+        ("gemini/x", {}, {"GOOGLE_API_KEY": "d"}, ("x", None, "GOOGLE_API_KEY", ("gemini",))),
+        ("openai/gpt-5.5-pro", {}, KEYS, ("gpt-5.5-pro", None, "OPENAI_API_KEY", ("responses",))),
         ("groq/x", {}, KEYS, ("x", None, "GROQ_API_KEY", ())),
         ("gpt-4o", {}, KEYS, ("gpt-4o", None, "OPENAI_API_KEY", ("chat", "responses"))),
         ("lab", {"models": {"lab": {"model": "openai/x", "base_url": URL}}}, {}, ("x", URL, None, ("chat",))),

@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from support.requests import HELLO
 from trialbox.gateway.screen import screen
-from trialbox.gateway.wires import CHAT, MESSAGES, RESPONSES
+from trialbox.gateway.serving import Endpoint
+from trialbox.gateway.wires import CHAT, GEMINI, MESSAGES, RESPONSES
 
 URL, INLINE = "http://remote.invalid/a.png", "data:image/png;base64,AAAA"
 
@@ -55,3 +57,59 @@ def test_an_address_in_text_or_in_a_tool_call_is_left_alone():
 @pytest.mark.parametrize("field", ["web_search_options", "mcp_servers", "container", "plugins", "metadata"])
 def test_fields_that_switch_on_services(field):
     assert screen(CHAT, {field: {}}, True) == ({}, [f"field {field}"])
+
+
+@pytest.mark.parametrize(
+    "wire, more",
+    [
+        ("chat", {"tools": [{"type": "web_search"}], "web_search_options": {}}),
+        ("responses", {"tools": [{"type": "web_search"}], "tool_choice": {"type": "web_search"}}),
+        (
+            "responses",
+            {"input": [*HELLO, {"type": "configuration_update", "tools": {"add": [{"type": "web_search"}]}}]},
+        ),
+        ("messages", {"tools": [{"type": "web_search_20250305", "name": "web_search"}]}),
+        (
+            "messages",
+            {
+                "messages": [
+                    {
+                        "role": "user",
+                        "content": [{"type": "tool_addition", "tool": {"definition": {"type": "web_search_20250305"}}}],
+                    }
+                ]
+            },
+        ),
+        ("gemini", {"tools": [{"googleSearch": {}, "functionDeclarations": [{"name": "own"}]}]}),
+        ("gemini", {"tools": {"google_search": {}}}),
+    ],
+)
+@pytest.mark.parametrize("passed_through", [True, False])
+def test_no_search_reaches_the_provider_and_its_removal_is_recorded(trial, upstream, wire, more, passed_through):
+    one = trial(wire if passed_through else "messages" if wire == "chat" else "chat")
+    assert one.ask(wire, **more)[0] == 200
+    assert "search" not in json.dumps(upstream.requests[0].body).lower()
+    assert (
+        "search" in json.loads(one.log[0])["removed"][-1].lower() and "search" in one.access.settle().flags[0].lower()
+    )
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"contents": [{"parts": [{"fileData": {"fileUri": URL}}]}]},
+        {"contents": {"parts": {"file_data": {"file_uri": URL}}}},
+        {"system_instruction": {"parts": [{"fileData": {"fileUri": URL}}]}},
+        {"contents": [{"parts": [{"functionResponse": {"parts": [{"fileData": {"fileUri": URL}}]}}]}]},
+    ],
+)
+def test_geminis_media_by_address_in_either_case(body):
+    clean, removed = screen(GEMINI, Endpoint(GEMINI).request(body), True)
+    assert URL not in json.dumps(clean) and removed == ["media by address"]
+
+
+def test_geminis_arguments_keep_their_own_case():
+    part = {"functionCall": {"args": {"file_data": URL}}, "functionResponse": {"response": {"file_url": URL}}}
+    assert screen(GEMINI, Endpoint(GEMINI).request({"contents": [{"parts": [part]}]}), True)[0]["contents"][0][
+        "parts"
+    ] == [part]

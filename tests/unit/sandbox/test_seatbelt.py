@@ -20,7 +20,7 @@ PRIVATE = [Path(path) for path in (f"{HOME}/tasks", "/usr/local/share/tasks", f"
 
 
 def command(port=0):
-    places = Places(f"{BOX}/workspace", f"{BOX}/home", f"{BOX}/tmp", gateway_port=port)
+    places = Places(f"{BOX}/workspace", f"{BOX}/home", f"{BOX}/tmp", gateway_port=port, proxy_port=0)
     return sandbox_exec(ROOT, places, PRIVATE, Path(HOME))
 
 

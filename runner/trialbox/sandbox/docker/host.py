@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import ssl
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +11,7 @@ from urllib.request import getproxies
 
 from trialbox.core.documents import read_text
 from trialbox.core.tree import Tree, file_of, overlay
+from trialbox.sandbox.certificates import trusted_certificates
 
 _NPM_KEY = re.compile(r"\s*(registry\s*=|@[^:]+:registry\s*=|strict-ssl\s*=|//)")
 _PIP_KEY = re.compile(r"(:env:|global|install)\.(index-url|extra-index-url|trusted-host)='(.*)'")
@@ -35,9 +35,7 @@ def debian_mirror(label: str = "Debian") -> str:
 
 def certificates() -> Tree:
     """Public, so every build may have them."""
-    named = (os.environ.get(name) for name in ("REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "PIP_CERT"))
-    bundles = {Path(path) for path in (ssl.get_default_verify_paths().cafile, *named) if path and os.path.isfile(path)}
-    return overlay({"host/ca.crt": file_of(b"\n".join(path.read_bytes() for path in sorted(bundles)))})
+    return overlay({"host/ca.crt": file_of(trusted_certificates())})
 
 
 def mirrors() -> Tree:

@@ -110,7 +110,7 @@ class Images:
         install = agent.manifest.install
         if not install.dockerfile:
             return self.packages(install.image or "agent", install, layout.AGENT, say)
-        arguments = {"BASE": self.base(say).id}
+        arguments = {"BASE": self.base(say).id, "VERSION": agent.manifest.version}
         return self._builder.build("agent", contents.adapter_tree(agent), say, arguments, dockerfile=install.dockerfile)
 
     def agent(self, agent: Agent, say: Say) -> Image:

@@ -30,9 +30,7 @@ class GatewayPort:
     def _join(self, client: socket.socket) -> None:
         with client, self._dial() as gateway:
             client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            upward = in_thread(_copy, client, gateway)
-            _copy(gateway, client)
-            upward.join()
+            join(client, gateway)
         self._room.release()
 
     def close(self) -> None:
@@ -40,6 +38,13 @@ class GatewayPort:
         self._closed = True
         with self._listener, suppress(OSError), socket.create_connection(self._listener.getsockname()):
             self._accepting.join()
+
+
+def join(client: socket.socket, server: socket.socket) -> None:
+    """Returns when both have ended."""
+    upward = in_thread(_copy, client, server)
+    _copy(server, client)
+    upward.join()
 
 
 def _copy(source: socket.socket, target: socket.socket) -> None:

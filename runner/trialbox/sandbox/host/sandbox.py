@@ -43,7 +43,9 @@ class HostSandbox:
         self._stack, self._lock, self._ended = ExitStack(), threading.RLock(), threading.Event()
         self._processes: list[HostProcess] = []
         self._confinement: Confinement | None = None
-        self._listener = socket.create_server(("127.0.0.1", 0)) if spec.dial else None
+        dials = {"gateway_port": spec.dial, "proxy_port": spec.proxy}
+        self._doors = {name: (socket.create_server(("127.0.0.1", 0)), dial) for name, dial in dials.items() if dial}
+        ports = dict.fromkeys(dials, 0) | {name: door[0].getsockname()[1] for name, door in self._doors.items()}
         self.exceeded: Exceeded | None = None
         self.places = Places(
             workspace=str(folder / "workspace"),
@@ -52,7 +54,8 @@ class HostSandbox:
             agent=spec.root.mounts.get(layout.AGENT, layout.AGENT),
             adapter=spec.root.mounts.get(layout.ADAPTER, layout.ADAPTER),
             servers=spec.root.mounts.get(layout.SERVERS, layout.SERVERS),
-            gateway_port=self._listener.getsockname()[1] if self._listener else 0,
+            gateway_port=ports["gateway_port"],
+            proxy_port=ports["proxy_port"],
             windows=os.name == "nt",
         )
         self.env: Mapping[str, str] = spec.root.env | self.places.variables()
@@ -64,8 +67,8 @@ class HostSandbox:
         }
 
     def begin(self) -> None:
-        if self._listener and self._spec.dial:
-            self._stack.callback(GatewayPort(self._listener, self._spec.dial).close)
+        for listener, dial in self._doors.values():
+            self._stack.callback(GatewayPort(listener, dial).close)
         self._stack.callback(discard_tree, self._folder)
         for folder in self._caps:
             os.makedirs(folder)

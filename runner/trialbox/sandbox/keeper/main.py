@@ -151,7 +151,7 @@ class Keeper:
                 os.close(fd)
                 return
             self._connection += 1
-            self._streams.send(frames.OPEN, self._connection)
+            self._streams.send(frames.OPEN, self._connection, fields[0])
             self._streams.add_source(self._connection, fd)
             self._streams.add_sink(self._connection, os.dup(fd))
 

@@ -77,7 +77,7 @@ def sandbox_exec(root: Root, places: Places, private: Sequence[Path], home: Path
     ]
     if NODE_MODULES in root.mounts:
         rules.append(rule("allow file-read*", "literal", [Path(places.workspace).with_name("node_modules")]))
-    if places.gateway_port:
-        rules.append(f'(allow network-outbound (remote tcp "localhost:{places.gateway_port}"))')
+    for port in filter(None, (places.gateway_port, places.proxy_port)):
+        rules.append(f'(allow network-outbound (remote tcp "localhost:{port}"))')
     definitions = (f"-D{name}={path}" for path, name in parameters.items())
     return [SANDBOX_EXEC, "-p", "\n".join(rules), *definitions, "--"]

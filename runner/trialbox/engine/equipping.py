@@ -1,0 +1,34 @@
+"""Gives every task the run's MCP servers, and refuses an agent that could not be given all that the others get."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from trialbox.core.agent import Agent
+from trialbox.core.errors import InputError, check_each
+from trialbox.core.mcp import Server, load_server
+from trialbox.core.task import Task
+from trialbox.settings import Settings
+
+
+def run_servers(settings: Settings, private: Collection[Path]) -> dict[str, Server]:
+    return dict(
+        check_each(lambda item: (item[0], load_server(*item, Path.cwd(), private)), settings.mcp_servers.items())
+    )
+
+
+def equipped(task: Task, servers: Mapping[str, Server]) -> Task:
+    if clash := next(iter(task.servers.keys() & servers.keys()), None):
+        raise InputError(f"task {task.ref.id} and the configuration both have an MCP server {clash!r}. Rename one.")
+    return replace(task, servers={**task.servers, **servers})
+
+
+def require_able(agent: Agent, tasks: Iterable[Task]) -> None:
+    for task in tasks:
+        if task.servers and not agent.manifest.takes_servers:
+            lack, key = f"cannot take MCP servers, and task {task.ref.id} has {', '.join(task.servers)}", "mcp"
+        elif task.follow_ups and not agent.manifest.takes_follow_ups:
+            lack, key = f"cannot take a follow-up message, and task {task.ref.id} has some", "follow_up"
+        else:
+            continue
+        raise InputError(f"agent {agent.name!r} {lack}. Leave it out, or give its adapter.toml the key `{key}`.")
