@@ -1,6 +1,8 @@
 """The six real agent programs, and `basic`, against a model server on loopback."""
 
 import json
+import socket
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,13 @@ import pytest
 from support import files
 from support.atif import tool_results, transcript
 from support.command import by_agent, files_holding, run
+from support.peers import harbor_accepts
+from support.sdk_agents import IMAGE
+from trialbox.core.limits import Limits
+from trialbox.core.model import Route
+from trialbox.core.usage import Usage
+from trialbox.gateway.server import Gateway
+from trialbox.sandbox.host.port import GatewayPort
 
 PROGRAMS = ("codex", "claudecode", "opencode", "gemini", "kimi", "mini-swe-agent")
 AGENTS = (*PROGRAMS, "basic")
@@ -94,3 +103,41 @@ def test_a_server_that_takes_no_tools_is_at_fault_and_not_the_agent(any_backend,
     results = by_agent(run(any_backend, files.task(), "claudecode", "basic", options=options, status=1))
     assert results["claudecode"]["passed"] is None and "tools are off" in results["claudecode"]["fault"]["message"]
     assert (results["basic"]["passed"], results["basic"]["usage"]["calls"]) == (False, 1)
+
+
+@pytest.mark.proof
+@pytest.mark.parametrize(
+    "model", ["anthropic/claude-sonnet-4-5", "gemini/gemini-3.8-flash", "openai/gpt-5.5", "hosted_vllm/m"]
+)
+def test_each_on_every_other_kind_of_upstream(any_backend, scripted, model):
+    """A second gateway stands in for the provider, since it serves the scripted model in all four protocols."""
+    route = Route(
+        label="m", provider="openai", name="m", base_url=scripted.serve(lambda _: [files.FIX]), speaks=("chat",)
+    )
+    listener = socket.create_server(("127.0.0.1", 0))
+    with closing(Gateway({})) as gateway:
+        access = gateway.lease(route, Limits(), print, lambda _: None)
+        with closing(GatewayPort(listener, access.dial)):
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}" + "/v1" * model.startswith(("openai", "hosted"))
+            options = ("--model", model, "--base-url", url, "--api-key-env", "TOKEN", "--reasoning-effort", "high")
+            options += ("--speaks", "responses") if model.startswith("openai") else ()
+            results = run(any_backend, files.task(), *AGENTS, options=options, env={"TOKEN": access.token})
+        assert {(result["passed"], result["stop"], *result["flags"]) for result in results} == {(True, "finished")}
+        served = access.settle().usage
+    assert served.calls == 1 + sum(result["usage"]["calls"] for result in results)  # With the check before the run.
+    assert 0 < served.tokens - sum(Usage(**result["usage"]).tokens for result in results) < 100
+
+
+@pytest.mark.proof
+def test_harbor_accepts_every_agents_transcript(any_backend, scripted):
+    look = f"echo {IMAGE} | base64 -d >a.png"
+    moves = [look, ("Read", {"file_path": "/workspace/a.png"}), ("Agent", {"description": "Help", "prompt": "Say hi."})]
+    url = scripted.serve(lambda said: moves if "Fix add" in said else [])
+    agents = [*AGENTS, *EXAMPLES.iterdir(), "oracle", "nop"]
+    options = ("--model", "openai/m", "--base-url", url, "--max-steps", 6, "--price", "1,1,1")
+    results = by_agent(run(any_backend, files.task(), *agents, options=options))
+    document = transcript(results["claudecode"])
+    assert "images/" in tool_results(document)[1] and document["subagent_trajectories"]
+    paths = [Path("run", result["folder"], "trajectory.json") for result in results.values()]
+    files.write(".", {"wrong.json": json.dumps({**document, "steps": document["steps"][1:]})})
+    assert harbor_accepts([*paths, "wrong.json"]) == [True] * len(agents) + [False]

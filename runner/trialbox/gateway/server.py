@@ -16,6 +16,7 @@ from trialbox.gateway.lease import Lease
 from trialbox.gateway.ledger import Account
 from trialbox.gateway.loop import BackgroundLoop
 from trialbox.gateway.upstream import Connections, Upstream
+from trialbox.gateway.wires import WIRES
 
 
 class TrialAccess:
@@ -69,9 +70,8 @@ class Gateway:
         )
 
     def warm_up(self, route: Route, wire: WireName) -> None:
-        """Load LiteLLM now if it will be needed, and not on the first agent's clock."""
-        if wire not in route.speaks and not (wire == "gemini" and "chat" in route.speaks):
-            self._background.run(self._connections.translator())
+        """So that LiteLLM does not load on the first agent's clock."""
+        self._background.run(self._upstream(route).rehearse(WIRES[wire]))
 
     def lease(
         self, route: Route, limits: Limits, on_limit: Callable[[Stop], object], log: Callable[[bytes], None]

@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from types import ModuleType
@@ -101,6 +102,19 @@ class Upstream:
             else:
                 self._fitting.signatures.watch(trace.meter.events if trace.translated else None)
                 return reply
+
+    async def rehearse(self, wire: Wire) -> None:
+        """Loads LiteLLM, and what it loads at its first call, if the wire needs that. Nothing leaves the gateway."""
+
+        async def refuse(*_: object) -> Reply:
+            raise UpstreamError(400, "a rehearsal")
+
+        if not self.passes(wire) and not self.passes(wire := CHAT if wire is GEMINI else wire):
+            translator, body = await self._connections.translator(), {**wire.question("OK?"), "stream": True}
+            with suppress(UpstreamError):
+                await anext(
+                    self._connections.bridge.carry(partial(translator.call_bridge, wire, body, self.route), refuse), b""
+                )
 
     async def ping(self, retry: bool) -> Reply:
         """The smallest real call."""
