@@ -11,7 +11,7 @@ test:  ## Every test but the long proofs
 	@$(PYTHON) scripts/bootstrap.py test
 	$(BIN)/pytest -m "not proof"
 
-proof:  ## All of HumanEval, 200 kills, 1,000 trials, Podman and Wine
+proof:  ## All of HumanEval, a real model, 200 kills, 1,000 trials, Podman and Wine
 	@$(PYTHON) scripts/bootstrap.py test
 	$(BIN)/pytest -m proof
 
