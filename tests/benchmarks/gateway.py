@@ -3,6 +3,7 @@
 import asyncio
 import json
 import multiprocessing
+import re
 import socket
 import subprocess
 import sys
@@ -137,15 +138,12 @@ def added(gateway, backend, port):
 
 
 async def delays(session, port, token, wire):
-    path, body = conversation(wire, SIZES["50 KB"])
+    (path, body), found = conversation(wire, SIZES["50 KB"]), {}
     async with session.post(f"http://127.0.0.1:{port}{path}", json=body, headers={"x-api-key": token}) as response:
-        found = [
-            time.time() - float(line.split(b"<")[1].split(b">")[0])
-            async for line in response.content
-            if line.count(b"<") == 1
-        ]
+        async for line in response.content:
+            found = {said: time.time() - float(said) for said in re.findall(rb"<([\d.]+)>", line)} | found
     assert len(found) == 20
-    return found
+    return found.values()
 
 
 def many_streams(gateway, port, wire):

@@ -3,6 +3,7 @@
 Importing this takes seconds and hundreds of megabytes, so only a run that translates does it.
 """
 
+import gc
 import json
 import logging
 import os
@@ -22,6 +23,7 @@ os.environ.update(
 )
 import litellm
 
+gc.freeze()  # Or each full collection would walk all of its objects, and every stream would stall meanwhile.
 litellm.suppress_debug_info = True
 litellm.telemetry = False
 litellm.disable_hf_tokenizer_download = True
