@@ -1,14 +1,17 @@
 """What graders are given and what they answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, StrictBool
 
 from trialbox.core.frozen import Frozen
 from trialbox.core.sandbox import Sandbox, Sink
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree
+from trialbox.core.usage import Usage
 
 
 class Grade(Frozen):
@@ -17,10 +20,23 @@ class Grade(Frozen):
     score: float
     reason: str
     isolation: Literal["in-process", "separated"]
+    """Whether the submission's code ran where it could have reached the checks, or their expected values."""
     tests: dict[str, str] | None = None
-    """The outcome of each expected test."""
+    """The outcome of each expected test or case. Only "passed" is a pass."""
     exit_code: int | None = None
     flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Conduct:
+    """What the agent did, besides changing files."""
+
+    answer: str = ""
+    """Its final message."""
+    transcript: Mapping[str, Any] = field(default_factory=dict)
+    """In ATIF."""
+    usage: Usage = field(default_factory=Usage)
+    seconds: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -30,12 +46,24 @@ class Evidence:
     sandbox: Callable[[], AbstractContextManager[Sandbox]]
     """Opens a fresh, empty sandbox in the task's environment, without the agent."""
     log: Sink
+    conduct: Callable[[], Conduct] = Conduct
+    """Read from the trial's folder when it is asked for."""
     reference: Grade | None = None
     """What this grader gave the reference solution, if the task has one."""
     is_reference: bool = False
 
 
-class Grader(Protocol):
-    """A pydantic model of one `[[graders]]` table."""
+class Grader(Frozen):
+    """One `[[graders]]` table. Each kind adds its own keys."""
 
-    def grade(self, evidence: Evidence) -> Grade: ...
+    kind: str
+    weight: Annotated[float, Field(ge=0, strict=True)] = 1.0
+    """Its share of the score."""
+    required: StrictBool = True
+    """Whether the trial fails without it."""
+
+    def check(self, task: Task) -> None:
+        """Raises an InputError if the table cannot work on this task. Called when the task is loaded."""
+
+    def grade(self, evidence: Evidence) -> Grade:
+        raise NotImplementedError

@@ -7,8 +7,7 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from trialbox.core.errors import FaultError
-from trialbox.core.frozen import Frozen
-from trialbox.core.grading import Evidence, Grade
+from trialbox.core.grading import Evidence, Grade, Grader
 from trialbox.core.limits import Amount
 from trialbox.core.tree import overlay
 from trialbox.graders.protect import matcher, trusted_tree
@@ -17,7 +16,7 @@ from trialbox.graders.pytest_run import TestRun, run_pytest
 _NOT_FOUND, _BAD_USAGE, _NO_TESTS = 127, 4, 5
 
 
-class TestsGrader(Frozen):
+class TestsGrader(Grader):
     kind: Literal["tests"]
     command: str = Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")
     time_limit: Amount = 600.0

@@ -54,7 +54,7 @@ class NativeFormat:
             raise InputError(f"{path}: the task's files take {size / MB:.1f} MB. Raise limits.workspace_mb above that.")
         trees = [tree_digest(tree) for tree in (workspace, hidden, solution, context)]
         digest = digest_of(prompt, graders, file.environment, file.limits, trees)
-        return Task(
+        task = Task(
             ref=TaskRef(id=task_id, format="native", folder=folder, digest=digest),
             prompt=prompt,
             workspace=workspace,
@@ -65,6 +65,8 @@ class NativeFormat:
             build_context=context,
             limits=file.limits,
         )
+        check_each(lambda item: _check(item[1], task, f"{path}: grader {item[0]}"), enumerate(graders, 1))
+        return task
 
 
 _TREES = ("workspace", "hidden", "solution")
@@ -79,6 +81,13 @@ def _grader(table: dict[str, Any], source: str) -> dict[str, Any]:
     if kind not in kinds:
         raise InputError(f"{source}: unknown kind {kind!r}. {suggest(str(kind), kinds)}")
     return dict(validate(registry.load("graders", kind), table, source).model_dump(mode="json"))
+
+
+def _check(table: dict[str, Any], task: Task, source: str) -> None:
+    try:
+        registry.load("graders", table["kind"]).model_validate(table).check(task)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
 
 
 def _build_context(folder: Path, dockerfile: str | None, source: Path) -> Tree:
