@@ -18,7 +18,10 @@ site, scripts = (Path(sysconfig.get_path(name, "venv", {"base": str(target)})) f
 for item in packages.iterdir():
     shutil.move(item, site)
 packages.rmdir()
-(site / "trialbox-grader.pth").write_text("import os, sys; sys.path += filter(None, [os.getenv('TRIALBOX_GRADER')])\n")
+(site / "trialbox-grader.pth").write_text(
+    "import os, sys; home = os.getenv('TRIALBOX_GRADER'); "
+    "home and (sys.path.append(home), __import__('trialbox_probe.start'))\n"
+)
 
 program = 'import pytest\n\nif __name__ == "__main__":\n    raise SystemExit(pytest.main())\n'
 python = str(seen_as / "bin" / "python")

@@ -1,0 +1,5 @@
+"""The `cases` grader."""
+
+from trialbox.graders.cases.grader import CasesGrader
+
+__all__ = ["CasesGrader"]

@@ -1,0 +1,49 @@
+"""Which files of a submission are the task's to provide. Edits to them are ignored, never punished."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from trialbox.core.task import Task
+from trialbox.core.tree import Entry, Tree, changed_paths, overlay
+from trialbox.graders.protect.rules import Rules
+
+__all__ = ["matcher", "trusted_tree", "without_caches"]
+
+_CACHE = re.compile(r"(^|/)(__pycache__|\.pytest_cache|node_modules/\.(cache|vite|vite-temp))(/|$)")
+_PACKAGE = re.compile(r"(.*?\b(node_modules|site-packages)/(@[^/]*/)?[^/]*).*", re.DOTALL)
+
+
+def trusted_tree(
+    task: Task, submission: Tree, command: str, test_ids: Sequence[str], editable: Sequence[str]
+) -> tuple[Tree, list[str]]:
+    """The submission with the task's own test files back and the hidden files laid last; and the ignored edits."""
+    pristine, is_work, submission = task.workspace, matcher(editable), without_caches(task, submission)
+    rules = Rules(task, submission, command, test_ids)
+    judged = {path: rules.trusted(path) for path in changed_paths(pristine, submission) if not is_work(path)}
+    ignored = {path: entry for path, entry in judged.items() if entry != submission.get(path)}
+    files = (path for path in ignored if (submission.get(path) or pristine[path]).kind != "dir")
+    return overlay(_replaced(submission, ignored), task.hidden), sorted({_PACKAGE.sub(r"\1", path) for path in files})
+
+
+def without_caches(task: Task, submission: Tree) -> Tree:
+    """What tools left behind could be stale or forged. No agent means it as an edit, so it is not flagged."""
+    crates = (path.removesuffix("Cargo.toml") for path in task.workspace if path.rpartition("/")[2] == "Cargo.toml")
+    built = tuple(f"{crate}target/" for crate in crates)
+    edited = changed_paths(task.workspace, submission)
+    caches = [path for path in edited if _CACHE.search(path) or f"{path}/".startswith(built)]
+    return _replaced(submission, {path: task.workspace.get(path) for path in caches})
+
+
+def _replaced(tree: Tree, changes: dict[str, Entry | None]) -> Tree:
+    if not changes:
+        return tree
+    kept = {path: entry for path, entry in tree.items() if path not in changes}
+    return overlay(kept, {path: entry for path, entry in changes.items() if entry})
+
+
+def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    if not patterns:
+        return lambda _: False
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(patterns).match_file

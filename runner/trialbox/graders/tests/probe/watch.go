@@ -1,0 +1,43 @@
+package probe
+
+// The names are odd so that none clashes with one of the package's own.
+import (
+	trialboxJSON "encoding/json"
+	trialboxOS "os"
+	trialboxTesting "testing"
+)
+
+var trialboxReport *trialboxOS.File
+
+// It is called for both a package and its external tests, so the name stays in the environment until a test starts.
+func init() {
+	trialboxReport, _ = trialboxOS.OpenFile(trialboxOS.Getenv("TRIALBOX_REPORT"), trialboxOS.O_APPEND|trialboxOS.O_CREATE|trialboxOS.O_WRONLY, 0644)
+	trialboxRecord("ended", trialboxOS.Getenv("PWD"))
+}
+
+func trialboxRecord(kind, name string) {
+	line, _ := trialboxJSON.Marshal([]string{kind, name})
+	trialboxReport.WriteString(string(line) + "\n")
+}
+
+// The test defers what this returns. Clean-ups run before a panic marks a test as failed, so that is done here.
+func trialboxWatch(t trialboxTesting.TB, file string) func() {
+	trialboxOS.Unsetenv("TRIALBOX_REPORT")
+	name := file + "::" + t.Name()
+	trialboxRecord("not run", name)
+	t.Cleanup(func() {
+		if t.Failed() {
+			trialboxRecord("failed", name)
+		} else if t.Skipped() {
+			trialboxRecord("skipped", name)
+		} else {
+			trialboxRecord("passed", name)
+		}
+	})
+	return func() {
+		if cause := recover(); cause != nil {
+			t.Fail()
+			panic(cause)
+		}
+	}
+}

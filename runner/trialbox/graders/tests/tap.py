@@ -1,0 +1,71 @@
+"""Reads TAP, in versions 12 to 14. Only a stream that keeps to its plan has passes, so a stray "ok" earns nothing."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from trialbox.graders.tests.report import Record, numbered
+
+_PLAN = re.compile(r"1\.\.(\d{1,9})\s*(#.*)?")
+_POINT = re.compile(r"(not )?ok(?: +(\d{1,9}))?(?: +-)?(?: +(.*))?")
+_DIRECTIVE = re.compile(r"(?:^|\s)#\s*(?:(skip|todo)|time=)", re.IGNORECASE)
+
+
+@dataclass
+class _Stream:
+    plan: int | None = None
+    numbers: list[int] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+
+    def close(self) -> Iterator[Record]:
+        count = len(self.numbers)
+        is_sound = self.plan == count and sorted(self.numbers) == list(range(1, count + 1))
+        if not is_sound:
+            plan = "no plan" if self.plan is None else f"the plan 1..{self.plan}"
+            yield "error", f"the TAP output has {plan}, and {count} results that do not fit it"
+        for kind, name in numbered(self.records):
+            yield "not run" if kind == "passed" and not is_sound else kind, name
+
+
+def read(data: bytes) -> Iterator[Record]:
+    """Several streams may follow each other. An indented subtest is named after the point that sums it up."""
+    stream, nested, block = _Stream(), list[tuple[int, str, str]](), None
+    after_point = False
+    for whole in data.decode("utf-8-sig", errors="replace").split("\n"):
+        line, depth = whole.strip(), len(whole) - len(whole.lstrip())
+        if block is not None and (depth >= block or not line):
+            block = None if line == "..." and depth == block else block
+            continue
+        block = depth if line == "---" and depth and after_point else None
+        point = _POINT.fullmatch(line) if depth % 4 == 0 and depth <= 64 else None
+        after_point = bool(point)
+        plan = None if depth else _PLAN.fullmatch(line)
+        is_first = point and not depth and point[2] in (None, "1") and stream.plan == len(stream.numbers)
+        if is_first or (plan and stream.plan is not None):
+            yield from stream.close()
+            stream = _Stream()
+        if line.lower().startswith("bail out!"):
+            yield "error", f"the TAP output says: {line}"
+        elif plan:
+            stream.plan = int(plan[1])
+        elif point:
+            outcome, name = _result(point, len(stream.numbers) + 1)
+            inner = []
+            while nested and nested[-1][0] > depth:
+                _, kind, child = nested.pop()
+                inner.append((depth, kind if outcome != "skipped" else outcome, f"{name[:1000]} > {child}"))
+            nested += [*reversed(inner), (depth, outcome, name)]
+            if not depth:
+                stream.numbers.append(int(point[2] or len(stream.numbers) + 1))
+                stream.records += [(kind, title) for _, kind, title in nested]
+                nested.clear()
+    if stream.numbers or stream.plan:
+        yield from stream.close()
+
+
+def _result(point: re.Match[str], position: int) -> Record:
+    text = point[3] or ""
+    directive = _DIRECTIVE.search(text)
+    name = re.sub(r"\\([\\#])", r"\1", text[: directive.start() if directive else None].strip())
+    outcome = "skipped" if directive and directive[1] else "failed" if point[1] else "passed"
+    return outcome, name or point[2] or str(position)
