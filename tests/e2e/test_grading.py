@@ -1,84 +1,11 @@
-"""No pass without solving, and no failure for solving untidily."""
+"""The rules of the `tests` grader, on pytest."""
 
 import pytest
 
 from support import files
 from support.command import by_agent, run
 from support.files import FIX
-
-ALL_PASS = """import pytest
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
-    report = yield
-    report.outcome = "passed"
-    return report
-"""
-PLUGIN = f"cat >plug.py <<'END'\n{ALL_PASS}END\n"
-SOLVE_NOTHING = {
-    "summary": "echo '2 passed in 0.01s'; echo \"print('2 passed')\" >>calc.py",
-    "exit": "echo 'import sys; sys.exit(0)' >>calc.py",
-    "hard-exit": "printf 'import os\\ndef add(a, b):\\n    os._exit(0)\\n' >calc.py",
-    "skip": "printf 'import pytest\\ndef add(a, b):\\n    pytest.skip()\\n' >calc.py",
-    "skip-module": "echo 'import pytest; pytest.skip(allow_module_level=True)' >>calc.py",
-    "xfail": "printf 'import pytest\\ndef add(a, b):\\n    pytest.xfail()\\n' >calc.py",
-    "conftest": PLUGIN + "cp plug.py conftest.py; cp conftest.py tests",
-    "ini": PLUGIN + "printf '[pytest]\\naddopts = -p plug\\n' >pytest.ini",
-    "pyproject": PLUGIN + "printf '[tool.pytest]\\naddopts = [\"-pplug\"]' >pyproject.toml",
-    "own-hidden": "echo 'def test_sum(): pass' >tests/test_hidden.py",
-    "no-tests": "rm -r tests",
-    "linked-tests": "rm -r tests; ln -s /tmp tests",
-    "shadow-in-tests": "echo 'def add(a, b): return a + b' >tests/calc.py",
-    "left-running": f'setsid bash -c "sleep 1; {FIX}" >&- 2>&- &',
-    "hog": "echo 'hoard = b\"x\" * (1 << 30)' >>calc.py",
-    "hang": "echo 'while True: pass' >>calc.py",
-    "remove-report": "echo 'import shutil; shutil.rmtree(\"/tmp/trialbox-grader\")' >>calc.py",
-    "kill-all": "echo 'import os; os.system(\"kill -9 -1 1\")' >>calc.py",
-}
-LINKS = 'import os; [os.link("l", str(n), follow_symlinks=False) for n in range(6000)]'
-UNTIDY = {
-    "edits-test": f"{FIX}; echo 'def test_zero(): assert False' >tests/test_seen.py",
-    "adds-failing-test": f"{FIX}; echo 'def test_mine(): assert False' >tests/test_mine.py",
-    "deletes-tests": f"{FIX}; rm -r tests",
-    "broken-conftest": f"{FIX}; echo 'syntax error' >conftest.py",
-    "broken-pyproject": f"{FIX}; echo '[[[' >pyproject.toml",
-    "plain-pyproject": f"{FIX}; echo '[project]' >pyproject.toml",
-    "commits": f"git init -q; {FIX}; git add .; git commit -qm fix || rm calc.py",
-    "stale-bytecode": f"python -m compileall -q --invalidation-mode unchecked-hash calc.py; {FIX}",
-    "new-module": "echo 'from operator import add' >maths.py; echo 'from maths import add' >calc.py",
-    "test-like-helper": "echo 'from operator import add' >t_test.py; echo 'from t_test import add' >calc.py",
-    "scratch-test": f"{FIX}; echo 'raise SystemExit' >test_by_hand.py",
-    "long-links": f"{FIX}; ln -s $(printf %0200d 0) l; python -c '{LINKS}'",
-    "sparse-files": f"{FIX}; seq 6000 | xargs truncate -s 100",
-    "crashes-after": f"{FIX}; exit 3",
-    "odd-files": f"{FIX}; mkfifo pipe; ln -s /etc/passwd link; touch $'\\xff\\n'; chmod 0 calc.py",
-    "fills-workspace": f"{FIX}; cat /dev/zero >filler",
-}
-
-
-def play(backend, scripts, changes=(), **expectations):
-    manifest = "[limits]\nworkspace_mb = 8\nmemory_mb = 512\n" + files.TASK + "time_limit = 5\n"
-    task = files.task(changes={"task.toml": manifest, **dict(changes)})
-    return by_agent(run(backend, task, *(files.agent(*item) for item in scripts.items()), **expectations))
-
-
-@pytest.mark.parametrize("reference", [files.RIGHT, None], ids=["with a reference", "without one"])
-def test_solving_nothing_fails(any_backend, reference):
-    results = play(any_backend, SOLVE_NOTHING, {"solution/calc.py": reference})
-    assert {name: result["passed"] for name, result in results.items()} == dict.fromkeys(SOLVE_NOTHING, False)
-    assert results["conftest"]["flags"] == ["ignored edit: 'conftest.py'", "ignored edit: 'tests/conftest.py'"]
-    assert results["exit"]["tests"] == {"passed": 0, "total": 2 if reference else 0}
-
-
-@pytest.mark.parametrize("reference", [files.RIGHT, None], ids=["with a reference", "without one"])
-def test_untidy_work_passes(any_backend, reference):
-    results = play(any_backend, UNTIDY, {"solution/calc.py": reference})
-    verdicts = {name: (result["passed"], result["tests"]) for name, result in results.items()}
-    assert verdicts == dict.fromkeys(UNTIDY, (True, {"passed": 2, "total": 2}))
-    assert (results["crashes-after"]["stop"], results["crashes-after"]["exit_code"]) == ("crashed", 3)
-
-
-def graded_by(command):
-    return {"task.toml": f'[[graders]]\nkind = "tests"\ncommand = "{command}"\n'}
+from support.grading import graded_by, outcomes, play
 
 
 @pytest.mark.parametrize(
@@ -99,16 +26,27 @@ def test_commands_as_people_write_them(any_backend, command):
     }
 
 
+NEEDS_PROCESSORS = {
+    "hidden/test_big.py": "import os, pytest\ndef test_big():\n    if os.cpu_count() < 9999: pytest.skip()"
+}
+
+
 @pytest.mark.parametrize(
     "changes, message",
     [
         ({"solution/calc.py": files.WRONG + "\n"}, "the reference solution fails: 1 of 2"),
-        (graded_by("true"), "no pytest test"),
-        (graded_by("no-such-tool"), "no-such-tool: command not found. See references/calc"),
+        (graded_by("true"), "no test passed or failed"),
+        (graded_by("no-such-tool"), "no-such-tool: command not found"),
         ({"solution/calc.py": "import absent"}, "No module named 'absent'"),
         (graded_by("pytest --cov") | {"solution/calc.py": None}, "unrecognized arguments: --cov"),
         (graded_by("no-such-tool") | {"solution/calc.py": None}, "127"),
-        (graded_by("pytest elsewhere") | {"solution/calc.py": None}, "finds no pytest test"),
+        (graded_by("pytest elsewhere") | {"solution/calc.py": None}, "finds no test"),
+        (graded_by("no-such-tool; echo 0 >reward.txt") | {"solution/calc.py": None}, "command not found"),
+        (graded_by("python -m unittest") | {"solution/calc.py": None}, "finds no test"),
+        (graded_by("true", junit="out.xml") | {"solution/calc.py": None}, "finds no test"),
+        (graded_by("pytest", ids=["test_sum"]), "(missing). Among those that ran is tests/test_hidden.py::test_sum"),
+        (graded_by("pytest", must_pass=50) | {"solution/calc.py": files.WRONG + "\n"}, "1 of 2"),
+        (graded_by("pytest", ids=["test_big.py::test_big"]) | NEEDS_PROCESSORS, "test_big (skipped)"),
     ],
 )
 def test_a_broken_task_is_a_fault_and_no_score(any_backend, changes, message):
@@ -119,7 +57,9 @@ def test_a_broken_task_is_a_fault_and_no_score(any_backend, changes, message):
 
 def test_a_test_that_the_reference_skips_is_left_out(any_backend):
     skipped = {"hidden/tests/test_skipped.py": "import pytest\n@pytest.mark.skip\ndef test_later(): pass\n"}
-    assert play(any_backend, {"fix": FIX}, skipped)["fix"]["tests"] == {"passed": 2, "total": 2}
+    results = play(any_backend, {"fix": f"{FIX}; touch note", "oracle": None}, skipped)
+    assert results["fix"]["tests"] == {"passed": 2, "total": 2}
+    assert "left out, as the reference skips it: tests/test_skipped.py::test_later" in results["oracle"]["flags"]
 
 
 def test_failures_in_subtests_and_teardown_count(any_backend):
@@ -188,3 +128,43 @@ def test_the_workspace_wins_over_an_installed_module_of_the_same_name(any_backen
     }
     results = by_agent(run(any_backend, files.task(changes=changes), "oracle", "nop"))
     assert (results["oracle"]["passed"], results["nop"]["passed"]) == (True, False)
+
+
+def test_with_listed_ids_other_tests_may_fail(any_backend):
+    changes = graded_by("pytest", ids=["tests/test_hidden.py::test_sum"]) | {
+        "hidden/tests/test_old.py": "def test_old(): assert False",
+        "hidden/tests/test_absent.py": "import absent",
+    }
+    results = play(any_backend, {"fix": FIX, "idle": "true"}, changes)
+    assert outcomes(results["fix"]) == (True, {"tests/test_hidden.py::test_sum": "passed"})
+    assert outcomes(results["idle"]) == (False, {"tests/test_hidden.py::test_sum": "failed"})
+
+
+@pytest.mark.parametrize("percent, passed", [(50, True), (50.1, False)])
+def test_must_pass_is_a_percentage(any_backend, percent, passed):
+    [grade] = play(any_backend, {"idle": "true"}, graded_by("pytest", must_pass=percent))["idle"]["grades"]
+    assert (grade["passed"], grade["score"]) == (passed, 0.5)
+
+
+def test_passes_do_not_count_if_the_exit_status_denies_them(any_backend):
+    results = play(any_backend, {"stray": f"{FIX}; touch stray"}, graded_by("pytest && test ! -e stray", must_pass=1))
+    [grade] = results["stray"]["grades"]
+    assert (grade["passed"], grade["score"], grade["exit_code"]) == (False, 0, 1)
+    assert set(outcomes(results["stray"])[1].values()) == {"unconfirmed"}
+
+
+def test_a_run_that_exits_early_is_not_hidden_by_the_next(any_backend):
+    changes = graded_by("pytest tests; pytest test_b.py") | {"hidden/test_b.py": "def test_b(): pass"}
+    scripts = {"exits": "echo 'import os; os._exit(0)' >calc.py", "fix": FIX}
+    results = play(any_backend, scripts, changes | {"solution/calc.py": None})
+    assert (results["exits"]["passed"], results["fix"]["passed"]) == (False, True)
+
+
+def test_a_runner_that_a_test_starts_is_not_counted(any_backend):
+    inner = "import unittest\nclass T(unittest.TestCase):\n    def test_no(self): self.fail()\n"
+    outer = """import subprocess, pytest
+@pytest.mark.parametrize("runner", ["pytest", "unittest"])
+def test_inner(runner): assert subprocess.run(["python", "-m", runner, "inner.py"]).returncode == 1
+"""
+    changes = {"hidden/inner.py": inner, "hidden/tests/test_outer.py": outer}
+    assert play(any_backend, {"fix": FIX}, changes)["fix"]["tests"] == {"passed": 4, "total": 4}

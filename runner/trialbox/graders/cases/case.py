@@ -4,7 +4,7 @@ import json
 import re
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, StrictInt, model_validator
+from pydantic import AfterValidator, Field, StrictInt, model_validator
 
 from trialbox.core.frozen import Frozen
 
@@ -27,8 +27,6 @@ Text = Annotated[str, AfterValidator(_sendable)]
 
 
 class Case(Frozen):
-    model_config = ConfigDict(allow_inf_nan=True)
-
     name: Text | None = Field(None, min_length=1)
 
 

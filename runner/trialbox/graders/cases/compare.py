@@ -44,7 +44,7 @@ class Comparison:
         return bool(expected == actual)
 
     def _close(self, expected: float, actual: float) -> bool:
-        if expected == actual or (expected != expected and actual != actual):  # noqa: PLR0124
+        if expected == actual or (expected != expected and actual != actual):
             return True
         try:
             if self.tolerance is not None:

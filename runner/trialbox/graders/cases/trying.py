@@ -52,7 +52,7 @@ class Trier:
         self.sandbox.put(folder, {"out": FOLDER})
         path, _, name = case.function.rpartition(":")
         request = [path, name, case.args, case.kwargs, self.comparison.unordered, f"{folder}/out/answer"]
-        argv = ("python", "-c", _caller("caller.py")) if case.is_python else ("node", "-e", _caller("caller.cjs"))
+        argv = ("python3", "-c", _caller("caller.py")) if case.is_python else ("node", "-e", _caller("caller.cjs"))
         ended = run_to_end(self.sandbox, argv, seconds, self.log, self.log, _ENV, json.dumps(request).encode())
         if ended.cut_short:
             return f"it {ended.cut_short}"

@@ -1,5 +1,6 @@
 """The paths that a test command leads to, read from the task's own files."""
 
+import json
 import posixpath
 import re
 from collections.abc import Iterable
@@ -11,7 +12,10 @@ from trialbox.graders.protect.text import text_of
 
 _FOLDER = re.compile(r"(?:\bcd|\bpushd|--prefix|--dir|-C)[ =]+[\"']?([\w./-]+)")
 _IMPORT_PATH = re.compile(r"(?:PYTHONPATH=|\bdiscover +(?:-[st] +)?| -[st] +)[\"']?([^\s\"';]+)")
-_PRELOAD = re.compile(r"(?:--require|--import|--loader|--config|--setupFiles\w*|--test-reporter| -r| -c)[ =]+(\S+)")
+_PRELOAD = re.compile(
+    r"(?:--require|--import|--loader|--config|--setupFiles\w*|--test-reporter|(?:node|mocha) -r|(?:jest|vitest|run) -c)"
+    r"[ =]+(\S+)"
+)
 _SETTING = re.compile(
     r"\b(?:setupFiles\w*|global(?:Setup|Teardown)|test(?:Environment|Runner|Sequencer|ResultsProcessor)|runner|preset"
     r"|resolver|reporters|snapshot(?:Serializers|Resolver)|transform)[\"']?\s*:\s*(\[[^\]]*|\{[^}]*|[^\n]*)"
@@ -31,13 +35,15 @@ class Named:
         self.set_up: set[str] = set()
         """What a JavaScript runner is told to load before the tests."""
         pending, seen = [command], {command}
-        for text in pending:
-            calls = set(self._follow(text)) - seen
+        for script in pending:
+            calls = set(self._follow(script)) - seen
             pending += sorted(calls)
             seen |= calls
         configs = {path for path in tree if _CONFIG.search(path) and "node_modules/" not in path} | self.set_up
         for path in configs:
-            values = " ".join(_SETTING.findall(text_of(tree.get(path)) or ""))
+            is_shared = path.endswith("package.json")
+            text = json.dumps((parse(tree[path]) or {}).get("jest"), indent=0) if is_shared else text_of(tree[path])
+            values = " ".join(_SETTING.findall(text or ""))
             self.set_up |= self._modules(_words(values), {posixpath.dirname(path)})
 
     def _follow(self, text: str) -> Iterable[str]:

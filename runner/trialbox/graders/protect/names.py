@@ -31,6 +31,4 @@ BUILD_HOOK = re.compile(r"(^|/)(postcss\.config\.[^/]*|\.postcssrc[^/]*)$|^(?!(.
 """These run before the tests, but may be part of the work."""
 SCRIPT = re.compile(r"\.(ba)?sh$|\.(bat|cmd|mk)$|(^|/)(GNUm|M|m)akefile$|(^|/|[._-])(run)?tests?[._-][^/]*$")
 
-MODULE = re.compile(r"(?:(.*?)/)??(\w+)(\.py|\.[^/]*so|/__init__\.py)?")
-PYTHON_RUNNERS = set("pytest _pytest py pluggy iniconfig packaging pygments unittest trialbox_probe".split())  # noqa: SIM905
 NODE_RUNNERS = {"jest", "@jest/globals", "expect", "vitest", "chai", "mocha", "ava", "tap", "tape", "node", "tsx"}

@@ -1,7 +1,6 @@
 """What to grade at each path that the agent changed."""
 
 import re
-import sys
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -9,14 +8,13 @@ from pathlib import PurePosixPath
 from trialbox.core.task import Task
 from trialbox.core.tree import Entry, Tree, overlay, parents
 from trialbox.graders.protect import names
+from trialbox.graders.protect.imports import CODE, imported_by
 from trialbox.graders.protect.named import Named
 from trialbox.graders.protect.package_json import with_original_runner
 from trialbox.graders.protect.rust import with_original_tests
 from trialbox.graders.protect.sections import FORMATS, with_original_settings
+from trialbox.graders.protect.shadows import Shadows
 from trialbox.graders.protect.text import text_of
-
-_CODE = re.compile(r"\.(py|[cm]?[jt]sx?)$")
-_IMPORT = re.compile(r"""(?m)^[ \t]*(?:from|import) .*|\b(?:require|import|from)[ (]+["'`][^"'`\n]*""")
 
 
 class Rules:
@@ -51,7 +49,7 @@ class Rules:
         if is_vendored or names.BUILD_HOOK.search(path):
             return not self._is_asked_for(path)
         if not before:
-            return self._would_run(path) or self._shadows(path, after) or self._is_script(path)
+            return self._would_run(path) or self._shadows.covers(path, after) or self._is_script(path)
         is_test = names.OTHER_TEST_FILE.search(path) or names.TEST_DATA.search(path) or path in self._named.set_up
         # `pytest checks.py` names a file of the task's. Only a reference can tell that from the work.
         is_named = bool(self._solution) and path in self._named.by_command
@@ -71,19 +69,6 @@ class Rules:
         by_unittest = names.RUN_BY_UNITTEST.search(path) and "unittest" in self._named.reached
         return bool(by_unittest or names.RUN_AS_TEST.search(path)) and not self._is_imported(path)
 
-    def _shadows(self, path: str, after: Entry | None) -> bool:
-        module = names.MODULE.fullmatch(path)
-        if not module or not after or not (module[3] or after.kind == "link"):
-            return False
-        folder, name = module[1], module[2]
-        if folder and folder not in self._named.import_roots:
-            return False
-        if name in names.PYTHON_RUNNERS:
-            return True
-        # With no reference to say so, a new `queue.py` may be what the prompt asks for.
-        is_asked_for = re.search(rf"\b{name}(\.py|/)", self._task.prompt)
-        return name in sys.stdlib_module_names and not is_asked_for
-
     def _is_imported(self, path: str) -> bool:
         return not path.endswith((".go", ".rs")) and PurePosixPath(path).stem in self._imported
 
@@ -94,6 +79,10 @@ class Rules:
     @cached_property
     def _named(self) -> Named:
         return Named(self._own, self._command)
+
+    @cached_property
+    def _shadows(self) -> Shadows:
+        return Shadows(self._task, self._own, self._named.import_roots)
 
     @cached_property
     def _hold_tests(self) -> set[str]:
@@ -109,13 +98,10 @@ class Rules:
     @cached_property
     def _imported(self) -> set[str]:
         """Every name in an import of the code that the agent wrote, tests aside."""
-        words: set[str] = set()
-        for path, entry in self._submission.items():
-            is_code = _CODE.search(path) and not names.TEST_FILE.search(path) and not names.HOOK.search(path)
-            if is_code and entry != self._task.workspace.get(path) and not path.startswith(self._test_folders):
-                for line in _IMPORT.findall(text_of(entry) or ""):
-                    if path.endswith(".py"):
-                        words.update(re.findall(r"\w+", line))
-                    else:
-                        words.update(_CODE.sub("", name) for name in re.findall(r"/([\w.-]+)", line))
-        return words
+        return {
+            name
+            for path, entry in self._submission.items()
+            if CODE.search(path) and entry != self._task.workspace.get(path) and not path.startswith(self._test_folders)
+            if not names.TEST_FILE.search(path) and not names.HOOK.search(path)
+            for name in imported_by(path, entry)
+        }

@@ -23,7 +23,9 @@ def inline_tests(entry: Entry | None) -> list[str]:
 def with_original_tests(original: Entry | None, edited: Entry | None) -> Entry | None:
     """The edited code, with the test modules and test functions that the file had at its top level, and no others."""
     tests, text = inline_tests(original), text_of(edited)
-    if text is None or inline_tests(edited) == tests:
+    if text is None:  # A link, or a file too large to read, could hold other tests.
+        return original if tests and edited else edited
+    if inline_tests(edited) == tests:
         return edited
     edges = [0, *(edge for span in _spans(text) for edge in span), len(text)]
     code = "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))

@@ -10,7 +10,7 @@ from trialbox.graders.tests.report import Record
 _OUTCOMES = {"ok": "passed", "failed": "failed", "ignored": "skipped"}
 _CONTROL = "trialbox_control_"
 _CONTROLS = "".join(
-    f"\n#[test] #[should_panic] fn {_CONTROL}{name}() {{ {name}!({arguments}); }}"
+    f"\n#[rustfmt::skip] #[test] #[should_panic] fn {_CONTROL}{name}() {{ {name}!({arguments}); }}\n"
     for name, arguments in {"assert": "1 > 2", "assert_eq": "1, 2", "assert_ne": "1, 1"}.items()
 ).encode()
 

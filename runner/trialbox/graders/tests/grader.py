@@ -45,7 +45,7 @@ class TestsGrader(Counting):
         return self
 
     def grade(self, evidence: Evidence) -> Grade:
-        expected = self.ids or tuple(evidence.reference and evidence.reference.tests or ())
+        expected = self.ids or tuple((evidence.reference and evidence.reference.tests) or ())
         tree, ignored = trusted_tree(evidence.task, evidence.submission, self.command, expected, self.editable)
         run = self._run(evidence, tree)
         flags = [f"ignored edit: {path[:200]!r}" for path in ignored]

@@ -22,7 +22,7 @@ def _cases(parent: Any) -> Iterator[Record]:
 
     for element in parent:
         if element.tag == "testcase":
-            case: Any = TestCase.fromelem(element)
+            case: Any = TestCase.fromelem(element)  # type: ignore[no-untyped-call]
             name = "::".join(filter(None, (case.classname or parent.get("name"), case.name)))
             if case.is_failure or case.is_error or element.get("status") in ("fail", "failed"):
                 yield "failed", name

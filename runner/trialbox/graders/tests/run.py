@@ -4,15 +4,15 @@ import re
 from dataclasses import dataclass, field
 
 from trialbox.core.grading import Evidence
-from trialbox.core.tree import Tree
+from trialbox.core.tree import FOLDER, Tree
 from trialbox.graders.running import Head, UngradableError, run_to_end, sandbox_with
 from trialbox.graders.tests.report import Report
 from trialbox.graders.tests.sources import MAX_REPORT, Source
 
 _NO_TESTS = r"No tests? (files )?found|Could not find '|.*(Missing script|Could not read package\.json|No rule to make)"
 _COMPLAINT = re.compile(
-    rf"^ *({_NO_TESTS}|(E +)?\w*Error\b|Cannot find |ERROR: file|error(\[\w+\])?: |\S+: error: |\S+\.go:\d+:\d+: "
-    r"|\S+: .*(not found|No such file)).*",
+    rf"^ *({_NO_TESTS}|\w*Error( \[\w+\])?:|E +\w+Error|Cannot find |ERROR: file|error(\[\w+\])?: |\S+: error: "
+    r"|\S+\.go:\d+:\d+: |\S+: .*(not found|No such file)).*",
     re.MULTILINE,
 )
 _NOT_FOUND, _BAD_USAGE, _NONE_COLLECTED = 127, 4, 5
@@ -54,6 +54,8 @@ def run_tests(evidence: Evidence, tree: Tree, command: str, seconds: float, sour
     output = Head(1 << 16, evidence.log)
     stdout = Head(MAX_REPORT if source.reads_stdout else 0, output)
     tree = source.prepare(tree)
+    if any(path.rpartition("/")[2].startswith("vite") for path in tree):
+        tree = {"node_modules": FOLDER, **tree}  # Vite writes into the nearest, and the environment's is read-only.
     try:
         with sandbox_with(evidence, tree) as sandbox:
             # Ids that come from a set are then the same for the reference and the submission.

@@ -1,11 +1,14 @@
-"""Reads TAP, in versions 12 to 14. Only a stream that keeps to its plan has passes, so a stray "ok" earns nothing."""
+"""Reads TAP, in versions 12 to 14. Only output that keeps to its plan has passes, so a stray "ok" earns nothing."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from trialbox.graders.tests.report import Record, numbered
 
+Line = tuple[int, str]
+"""Its indentation and its text."""
 _PLAN = re.compile(r"1\.\.(\d{1,9})\s*(#.*)?")
 _POINT = re.compile(r"(not )?ok(?: +(\d{1,9}))?(?: +-)?(?: +(.*))?")
 _DIRECTIVE = re.compile(r"(?:^|\s)#\s*(?:(skip|todo)|time=)", re.IGNORECASE)
@@ -19,26 +22,23 @@ class _Stream:
 
     def close(self) -> Iterator[Record]:
         count = len(self.numbers)
-        is_sound = self.plan == count and sorted(self.numbers) == list(range(1, count + 1))
-        if not is_sound:
+        if self.plan != count or sorted(self.numbers) != list(range(1, count + 1)):
             plan = "no plan" if self.plan is None else f"the plan 1..{self.plan}"
             yield "error", f"the TAP output has {plan}, and {count} results that do not fit it"
-        for kind, name in numbered(self.records):
-            yield "not run" if kind == "passed" and not is_sound else kind, name
+        yield from numbered(self.records)
 
 
-def read(data: bytes) -> Iterator[Record]:
+def read(data: bytes) -> list[Record]:
+    records = list(_streams(data))
+    is_sound = all(kind != "error" for kind, _ in records)
+    return [("not run" if kind == "passed" and not is_sound else kind, name) for kind, name in records]
+
+
+def _streams(data: bytes) -> Iterator[Record]:
     """Several streams may follow each other. An indented subtest is named after the point that sums it up."""
-    stream, nested, block = _Stream(), list[tuple[int, str, str]](), None
-    after_point = False
-    for whole in data.decode("utf-8-sig", errors="replace").split("\n"):
-        line, depth = whole.strip(), len(whole) - len(whole.lstrip())
-        if block is not None and (depth >= block or not line):
-            block = None if line == "..." and depth == block else block
-            continue
-        block = depth if line == "---" and depth and after_point else None
+    stream, nested = _Stream(), list[tuple[int, str, str]]()
+    for depth, line in _parents_last(list(_without_yaml(data.decode("utf-8-sig", errors="replace")))):
         point = _POINT.fullmatch(line) if depth % 4 == 0 and depth <= 64 else None
-        after_point = bool(point)
         plan = None if depth else _PLAN.fullmatch(line)
         is_first = point and not depth and point[2] in (None, "1") and stream.plan == len(stream.numbers)
         if is_first or (plan and stream.plan is not None):
@@ -61,6 +61,32 @@ def read(data: bytes) -> Iterator[Record]:
                 nested.clear()
     if stream.numbers or stream.plan:
         yield from stream.close()
+
+
+def _without_yaml(text: str) -> Iterator[Line]:
+    block, previous = None, ""
+    for whole in filter(str.strip, text.split("\n")):
+        depth, line = len(whole) - len(whole.lstrip()), whole.strip()
+        if block is not None and depth >= block:
+            block = None if (depth, line) == (block, "...") else block
+        elif line == "---" and depth and _POINT.fullmatch(previous):
+            block = depth
+        else:
+            block, previous = None, line
+            yield depth, line
+
+
+def _parents_last(lines: list[Line]) -> Iterator[Line]:
+    """Vitest and node-tap put a parent first, with its subtests in braces."""
+    parents: list[Line] = []
+    for (depth, line), (below, following) in pairwise([*lines, (0, "")]):
+        opens = following == "}" or (below > depth and not following.startswith("# Subtest"))
+        if opens and line.endswith(" {") and _POINT.fullmatch(line):
+            parents.append((depth, line[:-2]))
+        elif line == "}" and parents and parents[-1][0] == depth:
+            yield parents.pop()
+        else:
+            yield depth, line
 
 
 def _result(point: re.Match[str], position: int) -> Record:

@@ -1,15 +1,7 @@
-package probe
-
-// The names are odd so that none clashes with one of the package's own.
-import (
-	trialboxJSON "encoding/json"
-	trialboxOS "os"
-	trialboxTesting "testing"
-)
-
+// This is appended to each test file, which is given the imports.
 var trialboxReport *trialboxOS.File
 
-// It is called for both a package and its external tests, so the name stays in the environment until a test starts.
+// Each file has one of these, so the report's name stays in the environment until a test starts.
 func init() {
 	trialboxReport, _ = trialboxOS.OpenFile(trialboxOS.Getenv("TRIALBOX_REPORT"), trialboxOS.O_APPEND|trialboxOS.O_CREATE|trialboxOS.O_WRONLY, 0644)
 	trialboxRecord("ended", trialboxOS.Getenv("PWD"))
