@@ -79,6 +79,13 @@ def test_teardown(after):
     assert result["tests"] == {"passed": 1, "total": 3}
 
 
+def test_a_skipped_subtest_is_no_pass(any_backend):
+    checks = "from calc import add\ndef test_sub(subtests):\n    with subtests.test(): assert add(1, 2) == 3"
+    skips = "echo 'def add(a, b): return __import__(\"pytest\").skip() if b else a' >calc.py"
+    result = play(any_backend, {"skips": skips}, {"hidden/tests/test_hidden.py": checks})["skips"]
+    assert (result["passed"], outcomes(result)[1]["tests/test_hidden.py::test_sub"]) == (False, "skipped")
+
+
 def test_editable_files_are_the_work(any_backend):
     fixture = "import pytest\n@pytest.fixture\ndef two(): return 2\n"
     changes = {

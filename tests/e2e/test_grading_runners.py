@@ -108,9 +108,16 @@ if __name__ == "__main__":
 """
 
 
-@pytest.mark.parametrize("command", ["python -m unittest -b", "export PYTHONPATH=.; ls tests/test* | xargs -n1 python"])
-def test_unittest(backend_name, command):
-    changes = graded_by(command) | {
+@pytest.mark.parametrize(
+    "command, environment",
+    [
+        ("python -m unittest -b", {}),
+        ("export PYTHONPATH=.; ls tests/test* | xargs -n1 python", {}),
+        pytest.param("python3.13 -m unittest discover -s tests", {"conda": ["python=3.13"]}, marks=proof),
+    ],
+)
+def test_unittest(backend_name, command, environment):
+    changes = graded_by(command, environment) | {
         "workspace/tests/test_seen.py": projects.UNITTEST["workspace/tests/test_seen.py"]
         + "if __name__ == '__main__': unittest.main()",
         "hidden/tests/test_hidden.py": projects.UNITTEST["hidden/tests/test_hidden.py"] + UNITTESTS,

@@ -1,4 +1,4 @@
-"""The calc task for each test runner. In each, `files.FIX` with another file name is the fix."""
+"""The calc task for each test runner. They are model-written."""
 
 import json
 
@@ -89,7 +89,7 @@ func TestAdd(t *testing.T) {
 """
     },
 )
-CARGO = graded_by("cargo test", {"conda": ["rust"]}) | _project(
+CARGO = graded_by("cargo test", {"conda": ["rust", "gcc"]}) | _project(
     "src/lib.rs",
     """pub fn add(a: i32, b: i32) -> i32 { a - b }
 

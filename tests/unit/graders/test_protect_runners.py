@@ -30,10 +30,10 @@ def graded(edits, changes=()):
     return {path: tree[path].read().decode() if path in tree else None for path in edits}, ignored
 
 
-PROTECTED = """ci/all.sh Makefile GNUmakefile boot.js preload.js lib/a.spec.ts lib/b.test.mjs lib/__tests__/c.js test/d.js
+PROTECTED = """ci/all.sh Makefile GNUmakefile boot.js preload.js lib/a.spec.ts lib/b.test.mjs lib/__tests__/c.js
     lib/__snapshots__/a.snap __mocks__/fs.js jest.setup.js .babelrc .swcrc .npmrc .pnpmfile.cjs vitest.workspace.ts
     postcss.config.js src/pytest.py src/json.py start.pth a_test.go go/testdata/in go.work vendor/a/a.go build.rs
-    .cargo/config.toml lib/tests.rs tests/mine.rs"""
+    .cargo/config.toml lib/tests.rs tests/mine.rs test/d.js"""
 THE_AGENTS = "app.js deploy.sh lib/latest.js lib/contest.ts tsconfig.json src/b.py lib/json.py a.go src/build.rs"
 
 
@@ -99,3 +99,9 @@ def test_a_new_module_cannot_stand_in_for_one_that_the_tests_use():
     }
     shadows = ["checks.js", "checks/__init__.py", "numpy.py", "pytest_cov.py"]
     assert graded(dict.fromkeys([*shadows, "wanted/__init__.py", "thing.py"], "x"), changes)[1] == shadows
+
+
+@pytest.mark.parametrize("depth", [900, 960, 99999])
+def test_json_too_deep_to_handle_changes_no_script(depth):
+    texts, ignored = graded({"package.json": '{"name": ' + "[" * depth + "]" * depth + "}"})
+    assert (SCRIPTS["test"] in texts["package.json"], ignored) == (True, ["package.json"])

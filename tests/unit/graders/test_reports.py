@@ -128,7 +128,7 @@ def test_cargos_log_is_read_as_written(suite, kept, with_message):
 @seeded
 @given(st.lists(st.tuples(st.sampled_from(list(RANK)), st.text(max_size=2))), st.binary(max_size=9), st.randoms())
 def test_a_probes_records_count_in_any_order_and_among_rubbish(records, rubbish, random):
-    lines = [rubbish, b"[" * 99999, *(json.dumps(record).encode() for record in records)]
+    lines = [rubbish, b'["a", "b", ' + b"[" * 99999, *(json.dumps(record).encode() for record in records)]
     random.shuffle(lines)
     worst = {name: kind for kind, name in sorted(records, key=lambda record: RANK[record[0]])}
     assert Report(from_lines(b"\n".join(lines))).outcomes == worst

@@ -22,15 +22,23 @@ def parse(entry: Entry | None) -> dict[str, Any] | None:
 
 def with_original_runner(original: Entry | None, edited: Entry | None, reference: Entry | None) -> Entry | None:
     """The edited file with the original's scripts and runner sections. If it cannot be read, the original."""
-    before, after = parse(original) or {}, parse(edited)
-    if after is None:
+    if (after := parse(edited)) is None:
         return original
+    before = parse(original) or {}
+    try:
+        merged = _merged(before, after, parse(reference) or before)
+        return edited if merged == after else file_of(json.dumps(merged).encode())
+    except RecursionError:
+        return original
+
+
+def _merged(before: dict[str, Any], after: dict[str, Any], reference: dict[str, Any]) -> dict[str, Any]:
     keys = [*_SECTIONS, *_TOOLS]
     # A package can import itself by its name, and npx prefers its own programs.
     keys += [key for key in ("name", "bin") if NODE_RUNNERS & {*_table(after.get(key)), str(after.get(key))}]
     merged = {key: value for key, value in after.items() if key not in keys}
     merged |= {key: before[key] for key in keys if key in before}
-    old, new, solved = (_table(data.get("scripts")) for data in (before, after, parse(reference) or before))
+    old, new, solved = (_table(data.get("scripts")) for data in (before, after, reference))
 
     def is_work(name: str) -> bool:
         """A script that the reference changes, or a new one that no other sets off. Never one for the tests."""
@@ -41,7 +49,7 @@ def with_original_runner(original: Entry | None, edited: Entry | None, reference
     scripts |= {name: script for name, script in new.items() if is_work(name)}
     if scripts != new:
         merged["scripts"] = scripts
-    return edited if merged == after else file_of(json.dumps(merged, indent=2).encode())
+    return merged
 
 
 def _table(value: object) -> dict[str, Any]:

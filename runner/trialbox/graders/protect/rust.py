@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from trialbox.core.tree import Entry, file_of
 from trialbox.graders.protect.text import text_of
 
+_TEXT = r"""\b[bc]?r(?P<hashes>\#*)".*?(?:"(?P=hashes)|\Z)|"(?:\\.|[^"\\])*+"?|'(?:\\.[^'\n]{0,8}|[^'\\])'"""
+_REST = r"[^\]\n]{0,200}\]"
+_MODULE = rf"cfg\(test\)\](?=\s*+(?:\#\[{_REST}\s*+){{0,9}}(?:pub(?:\(\w+\))?\s+)?mod\b)"
 _TOKEN = re.compile(
-    r"""//[^\n]*|(?P<comment>/\*)|\b[bc]?r(?P<hashes>\#*)".*?(?:"(?P=hashes)|\Z)|"(?:\\.|[^"\\])*+"?|'(?:\\.[^'\n]{0,8}|[^'\\])'"""
-    r"|(?P<test>\#\[(?:cfg\(test\)\](?=\s*(?:\#\[[^\]\n]*\]\s*)*(?:pub(?:\(\w+\))?\s+)?mod\b)|(?:\w+::)?test\b[^\]\n]*\]))"
-    r"|(?P<attribute>\#\[)|[{};]",
+    rf"//[^\n]*|(?P<comment>/\*)|{_TEXT}|(?P<test>\#\[(?:{_MODULE}|(?:\w+::)?test\b{_REST}))|(?P<attribute>\#\[)|[{{}};]",
     re.DOTALL,
 )
 _COMMENT_EDGE = re.compile(r"/\*|\*/")

@@ -35,7 +35,7 @@ def _cargo(text: str) -> object:
 
 _TO_NEXT = r"\b.*?(?=^\[|\Z)"
 _PYTEST = rf"^\[ *(?:tool[.:])?pytest{_TO_NEXT}"
-_REPLACE = r"^[ \t]*(?:replace\s*\(.*?\)|(?:replace|toolchain)\b[^\n]*)"
+_REPLACE = r"^[ \t]*(?:replace *\([^()]*\)|(?:replace|toolchain)\b[^\n]*)"
 FORMATS = {
     "pyproject.toml": _Format(lambda text: tomllib.loads(text).get("tool", {}).get("pytest"), _PYTEST),
     "setup.cfg": _Format(_ini, _PYTEST),

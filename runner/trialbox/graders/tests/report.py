@@ -1,6 +1,7 @@
 """What a test run reported, in one form for every runner. The code under test could have written any of it."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -42,9 +43,9 @@ class Report:
 
 def from_lines(data: bytes) -> Iterator[Record]:
     """What the probes write: a JSON pair on each line."""
-    for line in data.splitlines():
+    for line in re.finditer(rb'(?m)^\["[a-z ]+", ?".*', data):
         with suppress(ValueError, RecursionError):
-            match json.loads(line):
+            match json.loads(line[0]):
                 case [str(kind), str(name)]:
                     yield kind, name
 

@@ -9,6 +9,7 @@ from trialbox.graders.tests.report import Record, numbered
 
 Line = tuple[int, str]
 """Its indentation and its text."""
+_MAX_LINES = 1_000_000
 _PLAN = re.compile(r"1\.\.(\d{1,9})\s*(#.*)?")
 _POINT = re.compile(r"(not )?ok(?: +(\d{1,9}))?(?: +-)?(?: +(.*))?")
 _DIRECTIVE = re.compile(r"(?:^|\s)#\s*(?:(skip|todo)|time=)", re.IGNORECASE)
@@ -29,6 +30,8 @@ class _Stream:
 
 
 def read(data: bytes) -> list[Record]:
+    if data.count(b"\n") > _MAX_LINES:
+        return [("error", "the TAP output is too long")]
     records = list(_streams(data))
     is_sound = all(kind != "error" for kind, _ in records)
     return [("not run" if kind == "passed" and not is_sound else kind, name) for kind, name in records]
@@ -38,7 +41,7 @@ def _streams(data: bytes) -> Iterator[Record]:
     """Several streams may follow each other. An indented subtest is named after the point that sums it up."""
     stream, nested = _Stream(), list[tuple[int, str, str]]()
     for depth, line in _parents_last(list(_without_yaml(data.decode("utf-8-sig", errors="replace")))):
-        point = _POINT.fullmatch(line) if depth % 4 == 0 and depth <= 64 else None
+        point = _POINT.fullmatch(line) if depth % 4 == 0 and depth <= 32 else None
         plan = None if depth else _PLAN.fullmatch(line)
         is_first = point and not depth and point[2] in (None, "1") and stream.plan == len(stream.numbers)
         if is_first or (plan and stream.plan is not None):
@@ -53,7 +56,7 @@ def _streams(data: bytes) -> Iterator[Record]:
             inner = []
             while nested and nested[-1][0] > depth:
                 _, kind, child = nested.pop()
-                inner.append((depth, kind if outcome != "skipped" else outcome, f"{name[:1000]} > {child}"))
+                inner.append((depth, kind if outcome != "skipped" else outcome, f"{name[:200]} > {child}"))
             nested += [*reversed(inner), (depth, outcome, name)]
             if not depth:
                 stream.numbers.append(int(point[2] or len(stream.numbers) + 1))

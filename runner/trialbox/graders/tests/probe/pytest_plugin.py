@@ -12,6 +12,7 @@ from .record import WORKSPACE, Recorder
 
 _record = Recorder()
 _root = [""]
+_partly_skipped: "set[str]" = set()
 _INTERNAL_ERROR = 3
 
 
@@ -80,11 +81,10 @@ def pytest_runtest_logreport(report: Any) -> None:
     is_subtest, name = hasattr(report, "context"), _root[0] + report.nodeid
     if report.failed:
         _record("failed", name)
-    elif is_subtest:
-        return
     elif report.skipped or hasattr(report, "wasxfail"):
         _record("skipped", name)
-    elif report.passed and report.when == "call":
+        _partly_skipped.update([name] * is_subtest)
+    elif report.passed and report.when == "call" and not is_subtest and name not in _partly_skipped:
         _record("passed", name)
 
 
