@@ -19,6 +19,7 @@ _INTERNAL_ERROR = 3
 def _put_workspace_first() -> None:
     """The tests must get the submission, and not an installed module of the same name that pytest has loaded."""
     sys.path.insert(0, WORKSPACE)
+    getattr(sys.modules.get("xdist.plugin"), "_sys_path", []).insert(0, WORKSPACE)  # What its workers are given.
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (WORKSPACE, os.environ.get("PYTHONPATH"))))
     names = {name[:-3] for name in os.listdir(WORKSPACE) if name.endswith(".py")}
     names |= {name for name in os.listdir(WORKSPACE) if os.path.isfile(f"{WORKSPACE}/{name}/__init__.py")}
@@ -101,6 +102,9 @@ def _run_controls(session: Any) -> None:
     class Control(pytest.Function):
         def setup(self) -> None:
             """Fixtures are not set up a second time."""
+
+        def repr_failure(self, *_: Any, **__: Any) -> str:
+            return "as it must"  # A traceback is slow to make.
 
     def fail() -> None:
         raise AssertionError

@@ -21,7 +21,7 @@ if (process.env.TRIALBOX_REPORT && require("worker_threads").isMainThread) {
   if (/\/(jest(-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/.test(main)) {
     addOptions("--reporters=default", `--reporters=${join(__dirname, "jest_reporter.cjs")}`);
   } else if (main.endsWith("/vitest/vitest.mjs")) {
-    addOptions("--reporter=default", `--reporter=${join(__dirname, "vitest_reporter.cjs")}`);
+    addOptions("--run", "--reporter=default", `--reporter=${join(__dirname, "vitest_reporter.cjs")}`);
   } else if (!main.includes("/node_modules/")) {
     require("./node_test.cjs");
   }

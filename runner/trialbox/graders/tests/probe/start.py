@@ -26,5 +26,5 @@ class _Finder:
         return spec
 
 
-if "TRIALBOX_REPORT" in os.environ:
+if "TRIALBOX_REPORT" in os.environ and not getattr(sys, "argv", [""])[0].endswith("/bin/pytest"):
     sys.meta_path.insert(0, _Finder())

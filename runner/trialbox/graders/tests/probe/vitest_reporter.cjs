@@ -20,8 +20,10 @@ module.exports = class {
   onInit(vitest) {
     this.vitest = vitest;
     record("begun", "Vitest");
-    for (const { config } of vitest.projects) {
-      if (!(config.browser && config.browser.enabled)) config.setupFiles.push(`${home}/vitest_setup.mjs`);
+    for (const project of vitest.projects) {
+      if (project.config.browser && project.config.browser.enabled) continue;
+      project.config.setupFiles.push(`${home}/vitest_setup.mjs`);
+      (project.vite || project.server).config.server.fs.allow.push(home); // jsdom loads it as a browser would.
     }
   }
 
