@@ -59,7 +59,7 @@ class NativeFormat:
         servers = {name: _server(name, entry, path) for name, entry in file.mcp_servers.items()}
         served = {name: server.digest for name, server in servers.items()}
         digest = digest_of(prompt, file.follow_ups, graders, file.environment, file.limits, trees, served)
-        return Task(
+        task = Task(
             ref=TaskRef(id=task_id, format="native", folder=folder, digest=digest),
             prompt=prompt,
             workspace=workspace,
@@ -72,6 +72,8 @@ class NativeFormat:
             follow_ups=file.follow_ups,
             servers=servers,
         )
+        check_each(lambda item: _check(item[1], task, f"{path}: grader {item[0]}"), enumerate(graders, 1))
+        return task
 
 
 _TREES = ("workspace", "hidden", "solution")
@@ -96,6 +98,13 @@ def _server(name: str, entry: ServerEntry, source: Path) -> Server:
         ):
             raise InputError(f"mcp_servers.{name}.folder must lie inside the task's folder.")
         return load_server(name, entry, folder, (source, folder / "hidden", folder / "solution"))
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+def _check(table: dict[str, Any], task: Task, source: str) -> None:
+    try:
+        registry.load("graders", table["kind"]).model_validate(table).check(task)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
 
