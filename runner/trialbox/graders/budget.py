@@ -1,0 +1,44 @@
+"""The `budget` grader: what the agent spent."""
+
+from typing import Literal
+
+from pydantic import model_validator
+
+from trialbox.core.errors import FaultError
+from trialbox.core.grading import Evidence
+from trialbox.core.limits import Amount
+from trialbox.graders.keys import Margin, Whole, require_any
+from trialbox.graders.verdict import HostGrader, UnmetError
+
+
+class BudgetGrader(HostGrader):
+    kind: Literal["budget"]
+    max_tokens: Whole | None = None
+    max_input_tokens: Whole | None = None
+    max_output_tokens: Whole | None = None
+    max_cost_usd: Margin | None = None
+    max_seconds: Amount | None = None
+
+    @model_validator(mode="after")
+    def _checks_something(self) -> "BudgetGrader":
+        require_any(self, *(key for key in type(self).model_fields if key.startswith("max_")))
+        return self
+
+    def verify(self, evidence: Evidence) -> str:
+        conduct = evidence.conduct()
+        usage = conduct.usage
+        if self.max_cost_usd is not None and usage.calls and usage.cost_usd is None:
+            raise FaultError("grader", "budget: max_cost_usd is set, but the cost is unknown. Give the model a price")
+        accounts = (
+            ("tokens", usage.tokens, self.max_tokens),
+            ("input tokens", usage.input_tokens, self.max_input_tokens),
+            ("output tokens", usage.output_tokens, self.max_output_tokens),
+            ("dollars", usage.cost_usd or 0, self.max_cost_usd),
+            ("seconds", conduct.seconds, self.max_seconds),
+        )
+        is_over = {
+            f"{used:,.12g} of {most:,.12g} {unit}": used > most for unit, used, most in accounts if most is not None
+        }
+        if any(is_over.values()):
+            raise UnmetError(f"over budget: {'; '.join(filter(is_over.get, is_over))}")
+        return f"within budget: {'; '.join(is_over)}"
