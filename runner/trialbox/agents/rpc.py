@@ -64,6 +64,9 @@ class Peer:
             else:
                 return message.get("result")
 
+    def notify(self, method: str) -> None:
+        self._send({"method": method})
+
     def close(self) -> int:
         """An agent that has given its answer and stays is done all the same."""
         self._process.close_stdin()

@@ -8,12 +8,13 @@ import shlex
 from collections.abc import Mapping
 
 from trialbox.agents.launch import runtime_marks
+from trialbox.agents.rpc import Peer, in_background
 from trialbox.core.agent import Launch, ProtocolError
 from trialbox.core.capture import Capture
 from trialbox.core.errors import RefusedError
 from trialbox.core.mcp import Server
 from trialbox.core.placeholders import fill
-from trialbox.core.sandbox import Sandbox
+from trialbox.core.sandbox import Sandbox, Sink
 from trialbox.core.tree import FOLDER, Entry, file_of, overlay
 
 START_SECONDS = 60
@@ -38,13 +39,17 @@ def install_servers(sandbox: Sandbox, servers: Mapping[str, Server]) -> dict[str
     return {name: f"{folder}/{name}.sh" for name in servers}
 
 
-def problem_with_server(sandbox: Sandbox, script: str) -> str | None:
-    from trialbox.agents.rpc import Peer, in_background
+def connect(sandbox: Sandbox, script: str, stderr: Sink) -> Peer:
+    peer = Peer(sandbox, Launch((script,), {}, lambda: None, lambda _: None, stderr), {})
+    peer.call("initialize", _GREETING)
+    peer.notify("notifications/initialized")
+    return peer
 
+
+def problem_with_server(sandbox: Sandbox, script: str) -> str | None:
     said = Capture(600)
     try:
-        peer = Peer(sandbox, Launch((script,), {}, lambda: None, lambda _: None, said), {})
-        in_background(lambda: peer.call("initialize", _GREETING)).result(START_SECONDS)
+        in_background(lambda: connect(sandbox, script, said)).result(START_SECONDS)
     except (ProtocolError, RefusedError, TimeoutError) as error:
         return f"{str(error) or f'it gave no answer in {START_SECONDS} s'}. {str(said).strip()}".strip()
     return None

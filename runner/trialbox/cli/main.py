@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from trialbox.cli.exporting import export
+from trialbox.cli.grading import calibrate, regrade, validate
 from trialbox.cli.importing import import_command
 from trialbox.cli.interrupts import INTERRUPTED, handle_interrupts, say_last_words
 from trialbox.cli.preparing import prepare
@@ -30,7 +32,10 @@ class _Commands(click.Group):
             ctx.exit(INTERRUPTED)
 
 
-@click.group(cls=_Commands, commands=[run, resume, demo, prepare, import_command, report, doctor, clean])
+@click.group(
+    cls=_Commands,
+    commands=[run, resume, demo, prepare, validate, regrade, calibrate, export, import_command, report, doctor, clean],
+)
 @click.version_option(package_name="trialbox", prog_name="trialbox")
 def trialbox() -> None:
     """Compare coding agents fairly, each sealed in its own sandbox."""

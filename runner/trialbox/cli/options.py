@@ -24,3 +24,7 @@ budget = click.option("--budget", type=float, metavar="USD", help="For the whole
 grader_allow_host = click.option(
     "--grader-allow-host", multiple=True, metavar="HOST", help="Let graders, and only them, reach a host. Repeatable."
 )
+allow_host = click.option(
+    "--allow-host", multiple=True, metavar="HOST", help="Let all agents reach NAME or *.DOMAIN. Repeatable."
+)
+run_folder = click.argument("run_folder", metavar="RUN", type=click.Path(path_type=Path))

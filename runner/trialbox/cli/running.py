@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 @click.option("--max-tokens", type=int, metavar="N", help="Input and output tokens in each trial.")
 @click.option("--max-cost", type=float, metavar="USD", help="For each trial.")
 @options.budget
-@click.option("--allow-host", multiple=True, metavar="HOST", help="Let all agents reach NAME or *.DOMAIN. Repeatable.")
+@options.allow_host
 @options.grader_allow_host
 @click.option("--fail-under", type=float, metavar="RATE", help="Exit 1 if a pass rate is below this, from 0 to 1.")
 def run(tasks: Sequence[str], only_list: bool, config: Path | None, **flags: Any) -> None:
@@ -58,7 +58,7 @@ def run(tasks: Sequence[str], only_list: bool, config: Path | None, **flags: Any
 
 
 @click.command()
-@click.argument("run_folder", metavar="RUN", type=click.Path(path_type=Path))
+@options.run_folder
 @options.jobs
 @options.retries
 @options.budget
@@ -93,7 +93,7 @@ def demo(agent: Sequence[str], **flags: Any) -> None:
 
 
 @click.command()
-@click.argument("run_folder", metavar="RUN", type=click.Path(path_type=Path))
+@options.run_folder
 def report(run_folder: Path) -> None:
     """Write a run's reports again, from the trials that ended."""
     from trialbox.cli.ending import show

@@ -26,7 +26,7 @@ def read_text(path: Path) -> str:
 
 def read_document(path: Path) -> dict[str, Any]:
     """The table in a TOML, JSON or YAML file."""
-    parse_json = partial(json.loads, object_pairs_hook=_without_repeats)
+    parse_json = partial(json.loads, object_pairs_hook=without_repeats)
     parsers = {".toml": tomllib.loads, ".json": parse_json, ".yaml": _parse_yaml, ".yml": _parse_yaml}
     if path.suffix.lower() not in parsers:
         raise InputError(f"{path}: unknown kind of file. Its name must end in one of {', '.join(parsers)}.")
@@ -45,7 +45,7 @@ def _parse_yaml(text: str) -> Any:
 
     class Loader(yaml.SafeLoader):
         def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-            _without_repeats([(key.value, None) for key, _ in node.value if isinstance(key, yaml.ScalarNode)])
+            without_repeats([(key.value, None) for key, _ in node.value if isinstance(key, yaml.ScalarNode)])
             return super().construct_mapping(node, deep)
 
     try:
@@ -54,7 +54,7 @@ def _parse_yaml(text: str) -> Any:
         raise ValueError(" ".join(str(error).replace('in "<unicode string>",', "at").split())) from None
 
 
-def _without_repeats(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
+def without_repeats(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
     """JSON and YAML would keep the last, and silently drop a whole list of graders."""
     for key, count in Counter(key for key, _ in pairs).items():
         if count > 1:

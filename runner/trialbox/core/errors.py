@@ -45,6 +45,13 @@ class OutOfMemoryError(FaultError):
         super().__init__("sandbox", "the sandbox ran out of memory")
 
 
+class TooLongError(FaultError):
+    """A judge cannot take what it was to be shown."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("grader", message)
+
+
 def is_disk_full(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 

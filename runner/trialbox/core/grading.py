@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StrictBool
 
+from trialbox.core.errors import FaultError
 from trialbox.core.frozen import Frozen
 from trialbox.core.sandbox import Sandbox, Sink
 from trialbox.core.task import Task
@@ -25,6 +26,23 @@ class Grade(Frozen):
     """The outcome of each expected test or case. Only "passed" is a pass."""
     exit_code: int | None = None
     flags: tuple[str, ...] = ()
+    # The engine fills in the rest.
+    weight: float = 1.0
+    required: bool = True
+    fixed: int | None = None
+    broken: int | None = None
+
+
+class JudgeModel(Frozen):
+    """As a task names it. The user's own settings may replace any of it."""
+
+    model: str | None
+    base_url: str | None
+    api_key_env: str | None
+
+
+def _no_judge(_model: JudgeModel, _request: dict[str, Any]) -> str:
+    raise FaultError("grader", "it asked a judge that it had not declared")
 
 
 @dataclass(frozen=True)
@@ -51,6 +69,8 @@ class Evidence:
     reference: Grade | None = None
     """What this grader gave the reference solution, if the task has one."""
     is_reference: bool = False
+    ask: Callable[[JudgeModel, dict[str, Any]], str] = _no_judge
+    """Sends a chat request to the grader's judge, and returns what that says."""
 
 
 class Grader(Frozen):
@@ -61,6 +81,11 @@ class Grader(Frozen):
     """Its share of the score."""
     required: StrictBool = True
     """Whether the trial fails without it."""
+
+    @property
+    def judge(self) -> JudgeModel | None:
+        """The model that it asks, if any."""
+        return None
 
     def check(self, task: Task) -> None:
         """Raises an InputError if the table cannot work on this task. Called when the task is loaded."""

@@ -11,6 +11,7 @@ from trialbox.core.sandbox import Isolation
 from trialbox.core.usage import Usage
 
 FORMAT_VERSION = 1
+TRIVIAL = "the task passes with nothing done"
 Stop = (
     Literal["finished", "crashed", "protocol_error", "sandbox_died", "fault"]
     | Literal["time_limit", "step_limit", "cost_limit", "token_limit", "budget_limit"]
@@ -46,24 +47,44 @@ class EarlierAttempt(Frozen):
     usage: Usage
 
 
-class TrialResult(Slot):
-    """A line of run.jsonl."""
+class Verdict(Frozen):
+    """With a fault, it has nothing else."""
 
     passed: bool | None = None
     score: float | None = None
     tests: TestCount | None = None
-    stop: Stop = "fault"
+    tests_fixed: int | None = None
+    tests_broken: int | None = None
     fault: Fault | None = None
+    grades: tuple[Grade, ...] = ()
+
+
+class EarlierVerdict(Verdict):
+    """What a trial had before it was graded again."""
+
+    flags: tuple[str, ...]
+    task_digest: str
+
+
+class TrialResult(Verdict, Slot):
+    """A line of run.jsonl."""
+
+    stop: Stop = "fault"
     exit_code: int | None = None
     seconds: float | None = None
     model_seconds: float | None = None
     """The part of `seconds` in which a model call was waiting."""
     usage: Usage = Usage()
+    judge_usage: Usage = Usage()
     flags: tuple[str, ...] = ()
+    agent_flags: tuple[str, ...] = ()
+    """Those of `flags` that are not from grading."""
     scripted: bool = False
-    grades: tuple[Grade, ...] = ()
+    task_digest: str = ""
+    """Of the task as it was when this was graded."""
     folder: str = ""
     earlier_attempts: tuple[EarlierAttempt, ...] = ()
+    earlier_verdicts: tuple[EarlierVerdict, ...] = ()
 
     @property
     def counts(self) -> bool:
@@ -73,7 +94,11 @@ class TrialResult(Slot):
 
 class TaskRecord(Frozen):
     digest: str
+    asked: str
+    """The digest of all that its agents were told."""
+    workspace: str
     has_reference: bool
+    judges: tuple[Route, ...]
     environment: str
     limits: Limits
 
@@ -129,8 +154,13 @@ class RunMeta(Frozen):
     mcp_servers: dict[str, str]
     """The digest of each that the run gave every task."""
     changed_on_resuming: tuple[str, ...] = ()
+    regraded: tuple[str, ...] = ()
     request: Request
     entrants: tuple[tuple[str, str | None], ...]
     agents: dict[str, AgentRecord]
     models: dict[str, Route]
     tasks: dict[str, TaskRecord]
+
+    @property
+    def has_scripted_judge(self) -> bool:
+        return any(judge.scripted for task in self.tasks.values() for judge in task.judges)

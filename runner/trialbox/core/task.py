@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from trialbox.core.environment import Environment
-from trialbox.core.frozen import Frozen
+from trialbox.core.frozen import Frozen, digest_of
 from trialbox.core.limits import Limits
 from trialbox.core.mcp import Server
+from trialbox.core.reference import Reference
 from trialbox.core.tree import Tree
 
 
@@ -35,6 +36,15 @@ class Task:
     limits: Limits
     follow_ups: tuple[str, ...] = ()
     servers: Mapping[str, Server] = field(default_factory=dict)
+    reference: Reference | None = None
+
+    @property
+    def has_reference(self) -> bool:
+        return bool(self.solution or self.reference)
+
+    @property
+    def asked(self) -> str:
+        return digest_of(self.prompt, self.follow_ups)
 
 
 class TaskFormat(Protocol):

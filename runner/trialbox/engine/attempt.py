@@ -5,11 +5,13 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trialbox import registry
 from trialbox.agents.launch import Invocation
+from trialbox.agents.oracle import play
 from trialbox.agents.servers import install_servers
 from trialbox.core.agent import Driver, Launch, ProtocolError
 from trialbox.core.errors import FaultError, OutOfMemoryError, SandboxDiedError
@@ -52,20 +54,24 @@ class Attempt:
 def run_agent(spec: TrialSpec, worker: Worker, task: Task, folder: Path, attempt: Attempt) -> Tree:
     """The final workspace, taken after the agent's last process has died."""
     referee, dialogue, access = Referee(), Dialogue((task.prompt, *task.follow_ups)), None
+    limits, reference = spec.terms.limits, task.reference if spec.agent.is_oracle else None
+    drive: Driver = partial(play, reference) if reference else registry.load("protocols", spec.agent.manifest.protocol)
     with ExitStack() as stack:
 
         def log(name: str) -> CappedLog:
-            return stack.enter_context(CappedLog(folder / name, int(spec.limits.log_mb * MB)))
+            return stack.enter_context(CappedLog(folder / name, int(limits.log_mb * MB)))
 
         if spec.route and worker.models:
-            access = worker.models.lease(spec.route, task, spec.limits, referee.halt, log(CALLS).write)
+            access = worker.models.lease(spec.route, task, limits, referee.halt, log(CALLS).write)
         stack.callback(_record, access, spec, dialogue, folder, attempt)
         logs = {name: log(name) for name in ("stdout.log", "stderr.log")}
-        room = SandboxSpec(spec.root, spec.limits, access.dial if access else None)
-        sandbox = stack.enter_context(open_sandbox(worker.backend, room, spec.network.agent, folder / "network.jsonl"))
+        room = SandboxSpec(spec.root, limits, access.dial if access else None)
+        sandbox = stack.enter_context(
+            open_sandbox(worker.bench.backend, room, spec.terms.network.agent, folder / "network.jsonl")
+        )
         places, model = sandbox.places, spec.route.name if spec.route else None
-        servers = install_servers(sandbox, task.servers) if spec.agent.manifest.command else {}
-        invocation = Invocation(spec.agent.manifest, worker.machine, places, model, servers)
+        servers = install_servers(sandbox, task.servers) if spec.agent.manifest.command or reference else {}
+        invocation = Invocation(spec.agent.manifest, worker.bench.isolation.machine, places, model, servers)
         solution = task.solution if spec.agent.is_oracle else None
         sandbox.put(places.workspace, overlay(task.workspace, solution) if solution else task.workspace)
         sandbox.put(places.home, invocation.home())
@@ -80,7 +86,14 @@ def run_agent(spec: TrialSpec, worker: Worker, task: Task, folder: Path, attempt
             servers=servers,
         )
         try:
-            _drive(spec, sandbox, launch, referee, access.revoke if access else lambda: None, attempt)
+            _drive(
+                partial(drive, sandbox, launch),
+                limits.seconds,
+                sandbox,
+                referee,
+                access.revoke if access else lambda: None,
+                attempt,
+            )
             snapshot = sandbox.get(places.workspace, task.workspace)
         except OutOfMemoryError:
             attempt.stop = "memory_limit"
@@ -95,14 +108,18 @@ def run_agent(spec: TrialSpec, worker: Worker, task: Task, folder: Path, attempt
 
 
 def _drive(
-    spec: TrialSpec, sandbox: Sandbox, launch: Launch, referee: Referee, revoke: Callable[[], None], attempt: Attempt
+    drive: Callable[[], int],
+    seconds: float,
+    sandbox: Sandbox,
+    referee: Referee,
+    revoke: Callable[[], None],
+    attempt: Attempt,
 ) -> None:
-    drive: Driver = registry.load("protocols", spec.agent.manifest.protocol)
-    watcher = threading.Thread(target=referee.watch, args=(spec.limits.seconds, sandbox, revoke), daemon=True)
+    watcher = threading.Thread(target=referee.watch, args=(seconds, sandbox, revoke), daemon=True)
     started = time.monotonic()
     watcher.start()
     try:
-        attempt.exit_code = drive(sandbox, launch)
+        attempt.exit_code = drive()
         attempt.stop = referee.halt(sandbox.exceeded or ("crashed" if attempt.exit_code else "finished"))
     except ProtocolError as error:
         attempt.exit_code = error.exit_code

@@ -33,5 +33,5 @@ class Dialogue:
             for use in exchange.tools:
                 call = Call("", use.name, json.dumps(use.arguments))
                 steps.append(Step(Turn("agent", calls=(call,)), results={0: (use.result,)}))
-            steps.append(Step(Turn("agent", (exchange.answer,))))
+            steps += [Step(Turn("agent", (exchange.answer,)))] * bool(exchange.answer)
         return Thread(number, steps)

@@ -48,8 +48,12 @@ class Models:
         self, route: Route, task: Task, limits: Limits, on_limit: Callable[[Stop], object], log: Callable[[bytes], None]
     ) -> TrialAccess:
         if route.script and self._scripted:
-            solution = task.solution or {} if route.script == "solve" else {}
-            route = route.model_copy(update={"base_url": self._scripted.serve(lambda _: commands_that_write(solution))})
+            solves = route.script == "solve"
+            solution, answer = (
+                (task.solution or {}, task.reference.answer if task.reference else None) if solves else ({}, None)
+            )
+            url = self._scripted.serve(lambda _: commands_that_write(solution), answer)
+            route = route.model_copy(update={"base_url": url})
         return self.gateway.lease(route, limits, on_limit, log)
 
     def close(self) -> None:

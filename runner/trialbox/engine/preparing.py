@@ -19,13 +19,17 @@ Roots = dict[tuple[str | None, str | None], Root]
 def prepare(backend: Backend, machine: str, tasks: Iterable[Task | None], agents: Iterable[Agent], say: Say) -> Roots:
     alike: dict[str, list[Task | None]] = {}
     for task in tasks:
-        key = task and (task.environment, tree_digest(task.build_context), _server_digests(task))
+        key = task and (task.environment, tree_digest(task.build_context), _server_digests(task), _calls_servers(task))
         alike.setdefault(digest_of(key), []).append(task)
     roots: Roots = {}
     greeted: set[str] = set()
     for agent in (None, *{agent.name: agent for agent in agents}.values()):
         for group in alike.values():
-            servers = group[0].servers if group[0] and agent and agent.manifest.command else {}
+            servers = (
+                group[0].servers
+                if group[0] and ((agent and agent.manifest.command) or _calls_servers(group[0]))
+                else {}
+            )
             root = backend.prepare(group[0], agent, say, packages_of(servers.values()))
             if agent and agent.manifest.command:
                 where = f"the environment of task {group[0].ref.id}" if group[0] else "the default environment"
@@ -35,6 +39,10 @@ def prepare(backend: Backend, machine: str, tasks: Iterable[Task | None], agents
                     _check_servers(backend, root, group[0], where)
             roots |= {(task.ref.id if task else None, agent.name if agent else None): root for task in group}
     return roots
+
+
+def _calls_servers(task: Task) -> bool:
+    return any(call.server for call in (task.reference.calls if task.reference else ()))
 
 
 def _server_digests(task: Task) -> dict[str, str]:

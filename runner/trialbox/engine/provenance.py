@@ -10,32 +10,45 @@ from pathlib import Path
 
 from trialbox import assets
 from trialbox.core.frozen import digest_of
+from trialbox.core.limits import Limits
 from trialbox.core.model import Route
-from trialbox.core.results import AgentRecord, Network, Request, RunMeta, TaskRecord
-from trialbox.core.sandbox import Isolation
+from trialbox.core.results import AgentRecord, Request, RunMeta, TaskRecord
+from trialbox.core.sandbox import Root
+from trialbox.core.task import Task
+from trialbox.core.tree import tree_digest
+from trialbox.engine.bench import Bench
 from trialbox.engine.preparing import Roots
 from trialbox.engine.resuming import as_recorded
 from trialbox.engine.selection import LIMIT_SETTINGS, Selection
+from trialbox.engine.site import network_of
 from trialbox.settings import Settings
 from trialbox.tasks.discover import source_folder
+
+
+def task_record(task: Task, root: Root, limits: Limits, bench: Bench) -> TaskRecord:
+    return TaskRecord(
+        digest=task.ref.digest,
+        asked=task.asked,
+        workspace=tree_digest(task.workspace),
+        has_reference=task.has_reference,
+        judges=tuple(bench.judges.routes_of(task) if bench.judges else ()),
+        environment=root.digest,
+        limits=limits,
+    )
 
 
 def describe_run(
     selection: Selection,
     settings: Settings,
-    isolation: Isolation,
+    bench: Bench,
     routes: Mapping[str, Route],
     roots: Roots,
     jobs: int,
     run: Path,
 ) -> RunMeta:
+    isolation = bench.isolation
     tasks = {
-        name: TaskRecord(
-            digest=task.ref.digest,
-            has_reference=bool(task.solution),
-            environment=roots[name, None].digest,
-            limits=selection.limits[name],
-        )
+        name: task_record(task, roots[name, None], selection.limits[name], bench)
         for name, task in selection.tasks.items()
     }
     agents = {
@@ -49,7 +62,7 @@ def describe_run(
         for agent in selection.agents.values()
     }
     entrants = tuple(entrant.key for entrant in selection.entrants)
-    network = Network(agent=tuple(sorted({*settings.allow_host})), grader=tuple(sorted({*settings.grader_allow_host})))
+    network = network_of(settings)
     servers = {name: server.digest for name, server in selection.servers.items()}
     versions = {name: version(name) for name in ("trialbox", "pytest", *(["litellm"] if routes else []))}
     return RunMeta(

@@ -1,16 +1,19 @@
 """Reads back what a run was asked to do, and refuses to go on with anything else."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from trialbox import assets
 from trialbox.core.agent import AgentEntry
-from trialbox.core.errors import InputError
+from trialbox.core.errors import InputError, check_each
 from trialbox.core.model import SCRIPTED, ModelEntry, Route, Sampling
-from trialbox.core.results import RunMeta
+from trialbox.core.results import RunMeta, TaskRecord
+from trialbox.core.task import Task
 from trialbox.engine.selection import LIMIT_SETTINGS, Selection, select
 from trialbox.settings import Settings, load_settings
+from trialbox.tasks.discover import Found, find_tasks, matching_tasks
 
 
 def as_recorded(path: Path, run: Path) -> str:
@@ -26,7 +29,7 @@ def _found_from(run: Path, recorded: str) -> str:
     if "/" not in recorded:
         return recorded
     if not os.path.exists(path := os.path.normpath(run.resolve() / recorded)):
-        raise InputError(f"cannot resume {run}: it needs {path}. Put that back, or move the run to where it was.")
+        raise InputError(f"{run} needs {path}. Put that back, or move the run to where it was.")
     return path
 
 
@@ -35,6 +38,32 @@ def _entry(route: Route) -> ModelEntry:
     return ModelEntry(
         model=model, base_url=route.base_url, api_key_env=route.api_key_env, speaks=route.speaks, price=route.price
     )
+
+
+def places_of(run: Path, meta: RunMeta) -> dict[str, Any]:
+    """The settings that say where the run and its images are."""
+    images = {name: Path(_found_from(run, file)) for name, file in meta.request.exported_images.items()}
+    return {
+        "out": run,
+        "rootfs": meta.request.rootfs and Path(_found_from(run, meta.request.rootfs)),
+        "exported_images": images,
+    }
+
+
+def _sources(run: Path, meta: RunMeta) -> list[str]:
+    return [_found_from(run, name) if "/" in name else str(assets.DATASETS / name) for name in meta.request.tasks]
+
+
+def tasks_of(
+    run: Path, meta: RunMeta, globs: Sequence[str], only: Container[str] | None = None
+) -> tuple[dict[str, Task], list[Path]]:
+    """The run's tasks as they are today, and the folders of all the tasks beside them."""
+    found = {task.id: task for task in find_tasks(_sources(run, meta))}
+    own = [found.get(name, Found(name, "", run)) for name in meta.tasks]
+    wanted = [task for task in matching_tasks(own, globs) if only is None or task.id in only]
+    if gone := [task.id for task in wanted if task.id not in found]:
+        raise InputError(f"{run} needs the task {gone[0]!r}, which is gone. Put it back, or leave it out with --task.")
+    return {task.ref.id: task for task in check_each(Found.load, wanted)}, [task.folder for task in found.values()]
 
 
 def reopen(run: Path, meta: RunMeta, settings: Settings) -> tuple[Selection, Settings]:
@@ -62,15 +91,12 @@ def reopen(run: Path, meta: RunMeta, settings: Settings) -> tuple[Selection, Set
         "models": {label: _entry(route) for label, route in meta.models.items()},
         "backend": meta.isolation.backend,
         "jobs": settings.jobs or meta.jobs,
-        "out": run,
-        "rootfs": request.rootfs and Path(_found_from(run, request.rootfs)),
-        "exported_images": {name: Path(_found_from(run, file)) for name, file in request.exported_images.items()},
+        **places_of(run, meta),
         **meta.model_dump(include={"seed", "repeats"}),
         **request.model_dump(include=set(LIMIT_SETTINGS)),
     }
     settings = settings.model_copy(update=recorded)
-    sources = [_found_from(run, name) if "/" in name else str(assets.DATASETS / name) for name in request.tasks]
-    selection = select(sources, settings, only=meta.tasks)
+    selection = select(_sources(run, meta), settings, only=meta.tasks)
     if changes := list(_changes(meta, selection)):
         more = f" and {len(changes) - 5} more" if len(changes) > 5 else ""
         raise InputError(f"cannot resume {run}: {', '.join(changes[:5])}{more}. Undo that, or start a new run.")
@@ -100,6 +126,10 @@ def carried_on(meta: RunMeta, now: RunMeta, selection: Selection) -> RunMeta:
             raise InputError(
                 f"cannot resume: model {label!r} now leads to another server. Undo that, or start a new run."
             )
+    if rejudged := [name for name, record in meta.tasks.items() if _judges(now.tasks[name]) != _judges(record)]:
+        raise InputError(
+            f"cannot resume: task {rejudged[0]!r} now has another judge. Undo that, or regrade the run first."
+        )
     rebuilt = [name for name, record in meta.tasks.items() if now.tasks[name].environment != record.environment]
     for name in rebuilt:
         if image := selection.tasks[name].environment.image or meta.request.rootfs:
@@ -112,3 +142,7 @@ def carried_on(meta: RunMeta, now: RunMeta, selection: Selection) -> RunMeta:
     changes = tuple(dict.fromkeys((*meta.changed_on_resuming, *notes)))
     request = meta.request.model_copy(update={"budget": now.request.budget})
     return meta.model_copy(update={"changed_on_resuming": changes, "request": request})
+
+
+def _judges(record: TaskRecord) -> list[tuple[str, str | None]]:
+    return [(judge.name, judge.base_url) for judge in record.judges]

@@ -11,14 +11,15 @@ from trialbox.core.errors import InputError, is_disk_full
 from trialbox.core.limits import Limits
 from trialbox.core.results import RunMeta, Slot, TrialResult
 from trialbox.core.sandbox import Isolation
+from trialbox.engine.bench import Terms
 from trialbox.engine.futility import FutileRunError, Futility
 from trialbox.engine.preparing import prepare
 from trialbox.engine.progress import Progress
 from trialbox.engine.provenance import describe_run
 from trialbox.engine.resuming import carried_on, reopen
 from trialbox.engine.selection import Selection
+from trialbox.engine.site import open_bench
 from trialbox.engine.worker import TrialSpec, Worker
-from trialbox.sandbox.choose import choose_backend
 from trialbox.settings import Settings, variables
 from trialbox.store.folder import RunFolder, new_run_path, require_unused
 
@@ -74,14 +75,16 @@ def _carry_out(
             models = Models(selection, settings, host, earlier[0].spent() if earlier and settings.budget else 0.0)
             stack.callback(models.close)
             models.check()
-        backend, isolation = stack.enter_context(choose_backend(settings, selection.private))
-        roots = prepare(backend, isolation.machine, selection.tasks.values(), agents.values(), progress.preparing)
+        tasks = selection.tasks.values()
+        bench = stack.enter_context(open_bench(tasks, settings, selection.private, lambda task: folder.reference(task)))  # noqa: PLW0108
+        isolation = bench.isolation
+        roots = prepare(bench.backend, isolation.machine, tasks, agents.values(), progress.preparing)
         if models:
             models.warm_up()
         routes = models.routes if models else {}
         jobs = settings.jobs or jobs_that_fit(isolation, selection.limits.values())
         folder = earlier[0] if earlier else RunFolder(settings.out or new_run_path())
-        meta = describe_run(selection, settings, isolation, routes, roots, jobs, folder.path)
+        meta = describe_run(selection, settings, bench, routes, roots, jobs, folder.path)
         if earlier:
             meta = carried_on(earlier[1], meta, selection)
         else:
@@ -97,10 +100,9 @@ def _carry_out(
                 task=selection.tasks[slot.task].ref,
                 agent=agents[slot.agent],
                 route=routes[slot.model] if slot.model else None,
-                limits=selection.limits[slot.task],
-                network=meta.network,
                 root=roots[slot.task, slot.agent],
-                grading_root=roots[slot.task, None],
+                terms=Terms(root=roots[slot.task, None], limits=selection.limits[slot.task], network=meta.network),
+                validate_first=bool(models),
                 retries=settings.retries,
             )
 
@@ -108,7 +110,7 @@ def _carry_out(
             progress.finished(result)
             futility.see(result)
 
-        worker = Worker(backend, isolation.machine, folder, selection.tasks, host, models)
+        worker = Worker(bench, folder, selection.tasks, host, models)
         budget = models.budget if models else None
         affordable = takewhile(lambda _: not (budget and budget.is_spent), slots)
         try:

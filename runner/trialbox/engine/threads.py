@@ -1,8 +1,9 @@
 """The executor that runs trials on this machine."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
+from trialbox.core.errors import Item, Result
 from trialbox.core.results import Slot, TrialResult
 from trialbox.engine.trial import run_trial
 from trialbox.engine.worker import TrialSpec, Worker
@@ -15,8 +16,23 @@ def execute(
     started: Callable[[Slot], None],
     finished: Callable[[TrialResult], None],
 ) -> None:
-    """A spec is asked for when its trial can start. Any exception, a callback's too, ends those in progress."""
-    running: set[Future[TrialResult]] = set()
+    def announced() -> Iterator[TrialSpec]:
+        for spec in specs:
+            started(spec.slot)
+            yield spec
+
+    run_each(lambda spec: run_trial(spec, worker), announced(), jobs, finished, worker.stop)
+
+
+def run_each(
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    jobs: int,
+    finished: Callable[[Result], None],
+    stop: Callable[[], None],
+) -> None:
+    """An item is asked for when its work can start. Any exception, a callback's too, ends the work in progress."""
+    running: set[Future[Result]] = set()
 
     def wait_until(most: int) -> None:
         while len(running) > most:
@@ -27,11 +43,10 @@ def execute(
 
     with ThreadPoolExecutor(jobs) as pool:
         try:
-            for spec in specs:
-                started(spec.slot)
-                running.add(pool.submit(run_trial, spec, worker))
+            for item in items:
+                running.add(pool.submit(work, item))
                 wait_until(jobs - 1)
             wait_until(0)
         except BaseException:
-            worker.stop()
+            stop()
             raise

@@ -9,7 +9,7 @@ from trialbox.core.model import SCRIPTED, BaseUrl, ModelEntry, Route, Sampling, 
 from trialbox.gateway.prices import bundled_price, facts_of
 from trialbox.settings import Settings
 
-SCRIPTS = ("solve", "idle")
+SCRIPTS = ("solve", "idle", "judge")
 OWN_SERVICE = {
     "openai": "https://api.openai.com/v1",
     "anthropic": "https://api.anthropic.com",

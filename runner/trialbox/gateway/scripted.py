@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import secrets
 import shlex
 from collections.abc import Callable, Iterator, Sequence
@@ -60,7 +61,7 @@ def commands_that_write(tree: Tree) -> list[str]:
 class ScriptedModel:
     def __init__(self) -> None:
         self.served = Usage()
-        self._scripts: dict[str, Script] = {}
+        self._scripts: dict[str, tuple[Script, str]] = {}
         self._background = BackgroundLoop()
         app = web.Application(client_max_size=MAX_REQUEST)
         app.router.add_get("/{script}/v1/models", self._models)
@@ -72,10 +73,10 @@ class ScriptedModel:
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
 
-    def serve(self, script: Script) -> str:
-        """The base URL at which this script is played."""
+    def serve(self, script: Script, answer: str | None = None) -> str:
+        """The base URL at which this script is played, and then this answer given."""
         name = secrets.token_hex(8)
-        self._scripts[name] = script
+        self._scripts[name] = script, answer or "The script has ended. This model is scripted."
         return f"http://127.0.0.1:{self._runner.addresses[0][1]}/{name}/v1"
 
     def close(self) -> None:
@@ -91,7 +92,11 @@ class ScriptedModel:
         raw = await request.read()
         try:
             body = json.loads(raw)
-            message = _next_message(script, body)
+            message = (
+                _verdict(body)
+                if '"verdict"' in json.dumps(body.get("response_format"))
+                else _next_message(*script, body)
+            )
         except (ValueError, LookupError, TypeError, AttributeError):
             raise web.HTTPBadRequest(text="not a chat request") from None
         usage = {"prompt_tokens": len(raw) // 4, "completion_tokens": len(json.dumps(message)) // 4}
@@ -111,11 +116,22 @@ class ScriptedModel:
         )
 
 
-def _next_message(script: Script, body: Json) -> Json:
+def _verdict(body: Json) -> Json:
+    """As a judge it looks for each phrase that the rubric has in backticks."""
+    brief, attempt = (turn.text for turn in list(CHAT.turns(body))[:2])
+    shown = json.dumps({**json.loads(attempt), "task": ""})
+    phrases = re.findall(r"`([^`]+)`", brief)
+    missing = [phrase for phrase in phrases if json.dumps(phrase)[1:-1] not in shown]
+    reason = f"This judge is scripted. Of {len(phrases)} phrases it misses {len(missing)}."
+    vote = {"reason": reason, "passed": not missing, "score": 1 - len(missing) / (len(phrases) or 1)}
+    return {"role": "assistant", "content": json.dumps(vote)}
+
+
+def _next_message(script: Script, answer: str, body: Json) -> Json:
     turns, offered = list(CHAT.turns(body)), [tool["name"] for tool in CHAT.tools(body)]
     said = "\n".join(turn.text for turn in turns if turn.role == "user")
     moves = [*script(said), *[f"echo {_SUBMIT}"] * (_SUBMIT in said)][sum(turn.role == "tool" for turn in turns) :]
-    message: Json = {"role": "assistant", "content": "The script has ended. This model is scripted."}
+    message: Json = {"role": "assistant", "content": answer}
     if moves and (function := next(filter(None, (_function(name, moves[0]) for name in offered)), None)):
         call = {"index": 0, "id": f"call_{secrets.token_hex(8)}", "type": "function", "function": function}
         return {**message, "content": message["content"] if _SUBMIT in moves[0] else None, "tool_calls": [call]}

@@ -10,13 +10,14 @@ from urllib.request import getproxies
 from trialbox.core.limits import Limits
 from trialbox.core.model import Route, WireName
 from trialbox.core.results import Stop
-from trialbox.gateway import preflight
+from trialbox.core.usage import Usage
+from trialbox.gateway import asking, preflight
 from trialbox.gateway.allowance import Budget, allowances_of
 from trialbox.gateway.lease import Lease
 from trialbox.gateway.ledger import Account
 from trialbox.gateway.loop import BackgroundLoop
 from trialbox.gateway.upstream import Connections, Upstream
-from trialbox.gateway.wires import WIRES
+from trialbox.gateway.wires import WIRES, Json
 
 
 class TrialAccess:
@@ -68,6 +69,14 @@ class Gateway:
         return route.model_copy(
             update={"scripted": self._background.run(preflight.check(self._upstream(route), address_setting))}
         )
+
+    def ask(self, route: Route, request: Json, spend: Callable[[Usage], None]) -> str:
+        async def unless_stopping() -> str:
+            if self._stopping.is_set():
+                raise asyncio.CancelledError
+            return await asking.ask(self._upstream(route), request, spend)
+
+        return self._background.run(unless_stopping())
 
     def warm_up(self, route: Route, wire: WireName) -> None:
         """So that LiteLLM does not load on the first agent's clock."""

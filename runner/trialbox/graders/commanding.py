@@ -43,23 +43,14 @@ class Commanding(Grader):
     editable: Patterns = ()
 
     def tree_to_run(self, task: Task, submission: Tree, commands: str) -> tuple[Tree, list[str]]:
-        """The trusted tree and the ignored edits. Expected output stays out, as do new links to hidden files."""
+        """The trusted tree and the ignored edits. Expected output stays out."""
         tree, ignored = trusted_tree(task, submission, commands, (), self.editable)
         withheld = {
             resolve(task.hidden, table["equals_file"])
             for table in task.graders
             if table["kind"] == "command" and table.get("equals_file")
         }
-        unseen = task.hidden.keys() - submission.keys()
-        links = [
-            path
-            for path, entry in tree.items()
-            if entry.kind == "link"
-            and all(entry != own.get(path) for own in (task.workspace, task.hidden, task.solution or {}))
-            and resolve(tree, path) in unseen
-        ]
-        withheld.update(links)
-        return {path: entry for path, entry in tree.items() if path not in withheld}, sorted({*ignored, *links})
+        return {path: entry for path, entry in tree.items() if path not in withheld}, ignored
 
     def gives_away(self, task: Task, tree: Tree, output: str) -> bool:
         """Whether code in the sandbox could read the expected output in the command or in the task's files."""

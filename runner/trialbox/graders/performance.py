@@ -38,7 +38,7 @@ class PerformanceGrader(Commanding):
     repeats: Count = 5
 
     def check(self, task: Task) -> None:
-        if task.solution is None:
+        if not (task.solution or (task.reference and task.reference.runs)):
             raise InputError("performance is measured against the reference, and the task has none. Add solution/.")
 
     def grade(self, evidence: Evidence) -> Grade:

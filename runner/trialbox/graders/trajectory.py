@@ -95,7 +95,8 @@ class TrajectoryGrader(HostGrader):
 
     def verify(self, evidence: Evidence) -> str:
         conduct = evidence.conduct()
-        steps, count = agent_steps(conduct.transcript), conduct.usage.calls
+        steps = agent_steps(conduct.transcript)
+        count = conduct.usage.calls or len(steps)
         calls = [call for step in steps for call in calls_in(step)]
         for number, secret in enumerate(map(Secret, self.secrets), 1):
             place = next((place for place, text in _utterances(conduct.answer, steps) if secret.is_in_text(text)), None)

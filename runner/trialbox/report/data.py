@@ -23,9 +23,13 @@ def as_json(view: View) -> str:
 def as_csv(view: View) -> str:
     rows = [
         {
-            **row.model_dump(exclude={"interval", "exit_codes", "stops", "usage", "earlier_usage", "faults"}),
+            **row.model_dump(
+                exclude={"interval", "exit_codes", "stops", "usage", "judge_usage", "earlier_usage", "faults"}
+            ),
             **dict(zip(("interval_low", "interval_high"), row.interval or (None, None), strict=True)),
             **dict(row.usage),
+            "judge_tokens": row.judge_usage.tokens,
+            "judge_cost_usd": row.judge_usage.cost_usd,
             "earlier_tokens": row.earlier_usage.tokens,
             "exit_codes": tally(row.exit_codes),
             "faults": sum(row.faults.values()),

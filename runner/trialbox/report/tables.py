@@ -30,7 +30,9 @@ def entrant(slot: Slot | Standing) -> str:
 def outcome(result: TrialResult) -> str:
     if result.fault:
         return f"{result.fault.owner} fault: {result.fault.message}"
-    notes = [grade.reason for grade in result.grades if not grade.passed][:1]
+    notes = [grade.reason for grade in sorted(result.grades, key=lambda grade: not grade.required) if not grade.passed][
+        :1
+    ]
     if result.stop != "finished":
         notes.append(f"exit code {result.exit_code}" if result.stop == "crashed" else result.stop.replace("_", " "))
     return ": ".join(filter(None, ("pass" if result.passed else "fail", "; ".join(notes))))
@@ -105,7 +107,9 @@ def trials(view: View) -> Table:
             entrant(result),
             str(result.repeat),
             outcome(result),
+            "-" if result.score is None else f"{result.score:.3g}",
             f"{result.tests.passed}/{result.tests.total}" if result.tests else "-",
+            "-" if result.tests_fixed is None else f"{result.tests_fixed} / {result.tests_broken}",
             _seconds(result.seconds),
             _seconds(result.model_seconds),
             dollars(result.usage),
@@ -114,7 +118,9 @@ def trials(view: View) -> Table:
         ]
         for result in view.results
     ]
-    return _table("Trials", "task|agent|repeat|outcome|tests|time|model wait|cost|flags|folder", rows)
+    return _table(
+        "Trials", "task|agent|repeat|outcome|score|tests|fixed / broken|time|model wait|cost|flags|folder", rows
+    )
 
 
 def conditions(view: View) -> str:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from statistics import fmean, median
 
 from trialbox.core.frozen import Frozen
-from trialbox.core.results import RunMeta, TrialResult
+from trialbox.core.results import TRIVIAL, RunMeta, TrialResult
 from trialbox.core.usage import Usage
 from trialbox.stats.rates import task_means, wilson
 
 SCRIPTED_NOTICE = "The model was scripted. These results test the machinery and say nothing about any agent or model."
+SCRIPTED_JUDGE = "The judge was scripted. Its grades test the machinery and say nothing about any work."
 
 
 class Standing(Frozen):
@@ -24,7 +25,10 @@ class Standing(Frozen):
     passed: int
     pass_rate: float | None
     interval: tuple[float, float] | None
+    mean_score: float | None
     test_pass_rate: float | None
+    tests_fixed: int
+    tests_broken: int
     median_seconds: float | None
     median_model_seconds: float | None
     median_own_seconds: float | None
@@ -32,6 +36,7 @@ class Standing(Frozen):
     exit_codes: dict[int, int]
     stops: dict[str, int]
     usage: Usage
+    judge_usage: Usage
     earlier_attempts: int
     earlier_usage: Usage
     """What attempts that were cut off or ended in a fault spent besides."""
@@ -47,11 +52,14 @@ class View:
     @property
     def notices(self) -> list[str]:
         notices = [SCRIPTED_NOTICE] if self.meta.scripted else []
+        notices += [SCRIPTED_JUDGE] * self.meta.has_scripted_judge
         if len(self.results) < self.meta.trials:
             notices.append(f"The run is incomplete: {len(self.results)} of its {self.meta.trials} trials ended.")
         if unverified := sum(not task.has_reference for task in self.meta.tasks.values()):
-            notices.append(f"Tasks with no reference solution to show that their tests can pass: {unverified}.")
-        if trivial := {result.task for result in self.results if result.agent == "nop" and result.passed}:
+            notices.append(
+                f"Unverified tasks, with no reference solution to show that their tests can pass: {unverified}."
+            )
+        if trivial := {result.task for result in self.results if TRIVIAL in result.flags}:
             notices.append(f"Tasks that pass with nothing done, and so measure nothing: {len(trivial)}.")
         if earlier := sum(row.earlier_attempts for row in self.standings):
             spent = sum((row.earlier_usage for row in self.standings), Usage())
@@ -63,6 +71,17 @@ class View:
             notices.append(f"Model calls that were cut short or gave no counts, which are estimated: {guessed}.")
         for who, hosts in (("Agents", self.meta.network.agent), ("Graders", self.meta.network.grader)):
             notices += [f"{who} could reach {', '.join(hosts)}."] * bool(hosts)
+        if (judged := sum((row.judge_usage for row in self.standings), Usage())).calls:
+            cost = "an unknown cost" if judged.cost_usd is None else f"${judged.cost_usd:.4g}"
+            notices.append(f"Judges used {judged.tokens:,} tokens, at {cost}, which is in no agent's figures.")
+        if self.meta.regraded:
+            notices.append(f"The run was graded again, last at {self.meta.regraded[-1]}.")
+        if stale := sum(
+            not result.fault and result.task_digest != self.meta.tasks[result.task].digest for result in self.results
+        ):
+            notices.append(
+                f"Trials that still have the grades of an earlier version of their task: {stale}. Regrade the run."
+            )
         if changes := self.meta.changed_on_resuming:
             notices.append(f"When the run was resumed, {' and '.join(changes)}.")
         if {"network", "host files"} & set(self.meta.isolation.not_enforced):
@@ -99,13 +118,17 @@ def _standing(meta: RunMeta, agent: str, model: str | None, results: Sequence[Tr
         passed=sum(bool(result.passed) for result in scored),
         pass_rate=fmean(passes) if passes else None,
         interval=wilson(fmean(passes), len(passes)) if passes else None,
+        mean_score=fmean(task_means((result.task, result.score or 0.0) for result in scored)) if scored else None,
         test_pass_rate=fmean(tests) if tests else None,
+        tests_fixed=sum(result.tests_fixed or 0 for result in scored),
+        tests_broken=sum(result.tests_broken or 0 for result in scored),
         median_seconds=_median([whole for whole, _ in times]),
         median_model_seconds=_median([waiting for _, waiting in times]) if model else None,
         median_own_seconds=_median([whole - waiting for whole, waiting in times]),
         exit_codes=Counter(sorted(result.exit_code for result in results if result.exit_code is not None)),
         stops=Counter(result.stop for result in results),
         usage=sum((result.usage for result in results), Usage()),
+        judge_usage=sum((result.judge_usage for result in results), Usage()),
         earlier_attempts=len(earlier),
         earlier_usage=sum((attempt.usage for attempt in earlier), Usage()),
         faults=Counter(result.fault.owner for result in results if result.fault),

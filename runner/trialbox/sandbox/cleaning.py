@@ -1,5 +1,6 @@
 """Removes what dead runners left, and the caches that no live one can be using."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -18,6 +19,12 @@ def clean(settings: Settings, keep_caches: bool) -> Iterator[str]:
         if not keep_caches and presence.others():
             keep_caches = True
             yield "Kept the caches: a run is using them."
+        if not keep_caches:
+            for folder in (
+                *settings.cache_dir.glob(f"checks/{'[0-9a-f]' * 20}"),
+                settings.cache_dir / "checks/validated",
+            ):
+                shutil.rmtree(folder, ignore_errors=True)
         for name in registry.names("backends") if settings.backend == "auto" else (settings.backend,):
             backend: Backend = registry.load("backends", name)(Context(settings, presence))
             with suppress(InputError):  # An engine that cannot be reached.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from trialbox.core.archive import read_tar, write_tar
 from trialbox.core.documents import read_text
-from trialbox.core.tree import Entry, Tree, changed_paths
+from trialbox.core.tree import Entry, Tree, changed_paths, overlay
 from trialbox.store.durable import durable, write_text
 
 
@@ -28,8 +28,8 @@ def load_changes(folder: Path, pristine: Tree) -> Tree:
     tree = {path: entry for path, entry in pristine.items() if path not in changed}
     if any(item["change"] != "deleted" for item in listing):
         with (folder / "changes.tar.gz").open("rb") as file:
-            tree |= read_tar(file)
-    return tree
+            return overlay(tree, read_tar(file))  # If the workspace has changed since, the two may no longer fit.
+    return overlay(tree)
 
 
 def _change(before: Entry | None, after: Entry | None) -> str:

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -41,7 +42,7 @@ def new_run_path() -> Path:
     return path
 
 
-def _folder_name(*parts: str | None) -> str:
+def folder_name(*parts: str | None) -> str:
     """Readable, safe on every file system, and told apart by its digest where that makes two alike."""
     words = [re.sub(r"[^A-Za-z0-9_-]+", "_", part)[-40:] for part in parts if part]
     return "-".join([*words, digest_of(parts)[:8]])
@@ -77,7 +78,7 @@ class RunFolder:
 
         Otherwise it has a new folder, so nothing of an earlier attempt is ever overwritten.
         """
-        trial = f"trials/{_folder_name(slot.task, slot.agent, slot.model, str(slot.repeat))}"
+        trial = f"trials/{folder_name(slot.task, slot.agent, slot.model, str(slot.repeat))}"
         earlier: list[EarlierAttempt] = []
         while (self.path / (relative := f"{trial}/{len(earlier) + 1}")).exists():
             if (path := self.path / relative / UNGRADED).exists():
@@ -103,8 +104,12 @@ class RunFolder:
         attempts = (folder.relative_to(self.path).as_posix() for folder in self.path.glob("trials/*/[0-9]*"))
         return sum(self._earlier(attempt).usage.cost_usd or 0.0 for attempt in attempts)
 
-    def reference(self, task: str) -> str:
-        return self._make(f"references/{_folder_name(task)}")
+    def has_work(self, result: TrialResult) -> bool:
+        """Whether its agent ended in a way that can be graded."""
+        return not result.fault or (self.path / result.folder / UNGRADED).exists()
+
+    def reference(self, task: str) -> Path:
+        return self.path / "references" / folder_name(task)
 
     def _make(self, relative: str) -> str:
         (self.path / relative).mkdir(parents=True, exist_ok=True)
@@ -133,5 +138,6 @@ class RunFolder:
         return sorted(results, key=lambda slot: (natural(slot.task), slot.agent, slot.model or "", slot.repeat))
 
     def write_lines(self, results: Iterable[TrialResult]) -> None:
-        brief = {"grades": {"__all__": {"tests"}}}
+        grades = {"grades": {"__all__": {"tests"}}}
+        brief: Any = {**grades, "agent_flags": True, "earlier_verdicts": {"__all__": grades}}
         self.write("run.jsonl", "".join(result.model_dump_json(exclude=brief) + "\n" for result in results))

@@ -43,13 +43,17 @@ def find_tasks(sources: Sequence[str]) -> list[Found]:
 
 
 def select_tasks(found: Sequence[Found], globs: Sequence[str]) -> list[Task]:
+    return check_each(Found.load, matching_tasks(found, globs))
+
+
+def matching_tasks(found: Sequence[Found], globs: Sequence[str]) -> list[Found]:
     def matching(glob: str) -> set[str]:
         if ids := {task.id for task in found if task.id == glob or fnmatchcase(task.id, glob)}:
             return ids
         raise InputError(f"--task {glob!r} matches no task. {suggest(glob, (task.id for task in found))}")
 
     wanted = set().union(*check_each(matching, globs or ["*"]))
-    return check_each(Found.load, (task for task in found if task.id in wanted))
+    return [task for task in found if task.id in wanted]
 
 
 def source_folder(source: str) -> Path:

@@ -15,6 +15,7 @@ from trialbox.core.limits import MB, Limits
 from trialbox.core.mcp import Server, ServerEntry, ServerName, load_server
 from trialbox.core.task import Task, TaskRef
 from trialbox.core.tree import Tree, overlay, read_tree, tree_digest
+from trialbox.tasks.reference import ReferenceTable
 
 PAGE = 4096
 TASK_FILES = ("task.toml", "task.json", "task.yaml", "task.yml")
@@ -26,6 +27,7 @@ class TaskFile(Frozen):
     environment: Environment = Environment()
     limits: Limits = Limits()
     follow_ups: tuple[Annotated[str, Field(pattern=r"\S")], ...] = ()
+    reference: ReferenceTable = ReferenceTable()
     mcp_servers: dict[ServerName, ServerEntry] = {}
 
 
@@ -51,14 +53,20 @@ class NativeFormat:
             if hint := nearest(other.name.lower(), absent, 0.8):
                 raise InputError(f"{other}: a task does not use a folder of this name. {hint}")
         workspace, hidden, solution = (read_tree(folder / name) for name in _TREES)
-        context = _build_context(folder, file.environment.dockerfile, path)
+        if not any(table["required"] for table in graders) or not any(table["weight"] for table in graders):
+            raise InputError(f"{path}: at least one grader must be required, and at least one must have a weight.")
+        secrets = [path, folder / "hidden", folder / "solution", *file.reference.files(folder)]
+        context = _build_context(folder, file.environment.dockerfile, secrets)
+        reference = file.reference.load(path, file.mcp_servers)
         size = sum(-(-entry.size // PAGE) * PAGE for entry in overlay(workspace, solution, hidden).values())
         if size > file.limits.workspace_mb * MB:
             raise InputError(f"{path}: the task's files take {size / MB:.1f} MB. Raise limits.workspace_mb above that.")
         trees = [tree_digest(tree) for tree in (workspace, hidden, solution, context)]
-        servers = {name: _server(name, entry, path) for name, entry in file.mcp_servers.items()}
+        servers = {name: _server(name, entry, secrets) for name, entry in file.mcp_servers.items()}
         served = {name: server.digest for name, server in servers.items()}
-        digest = digest_of(prompt, file.follow_ups, graders, file.environment, file.limits, trees, served)
+        digest = digest_of(
+            prompt, file.follow_ups, graders, file.environment, file.limits, trees, served, repr(reference)
+        )
         task = Task(
             ref=TaskRef(id=task_id, format="native", folder=folder, digest=digest),
             prompt=prompt,
@@ -71,6 +79,7 @@ class NativeFormat:
             limits=file.limits,
             follow_ups=file.follow_ups,
             servers=servers,
+            reference=reference,
         )
         check_each(lambda item: _check(item[1], task, f"{path}: grader {item[0]}"), enumerate(graders, 1))
         return task
@@ -90,16 +99,14 @@ def _grader(table: dict[str, Any], source: str) -> dict[str, Any]:
     return dict(validate(registry.load("graders", kind), table, source).model_dump(mode="json"))
 
 
-def _server(name: str, entry: ServerEntry, source: Path) -> Server:
-    folder = source.parent
+def _server(name: str, entry: ServerEntry, secrets: list[Path]) -> Server:
+    folder, own = secrets[0].parent, entry.folder or ""
     try:
-        if not (folder / (entry.folder or "")).resolve().is_relative_to(folder.resolve()) or "~" in (
-            entry.folder or ""
-        ):
+        if own.startswith("~") or not (folder / own).resolve().is_relative_to(folder.resolve()):
             raise InputError(f"mcp_servers.{name}.folder must lie inside the task's folder.")
-        return load_server(name, entry, folder, (source, folder / "hidden", folder / "solution"))
+        return load_server(name, entry, folder, secrets)
     except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+        raise InputError(f"{secrets[0]}: {error}") from None
 
 
 def _check(table: dict[str, Any], task: Task, source: str) -> None:
@@ -109,14 +116,14 @@ def _check(table: dict[str, Any], task: Task, source: str) -> None:
         raise InputError(f"{source}: {error}") from None
 
 
-def _build_context(folder: Path, dockerfile: str | None, source: Path) -> Tree:
+def _build_context(folder: Path, dockerfile: str | None, secrets: list[Path]) -> Tree:
     """The Dockerfile's own folder. The hidden files and the solution are never in it, so never in the image."""
     if not dockerfile:
         return {}
-    path = (folder / dockerfile).resolve()
+    source, path = secrets[0], (folder / dockerfile).resolve()
     if not path.is_file():
         raise InputError(f"{source}: environment.dockerfile: {dockerfile} is not a file beside it.")
     if not path.is_relative_to(folder.resolve()):
         raise InputError(f"{source}: environment.dockerfile: {dockerfile} must lie inside the task's folder.")
-    secret = {(folder / name).resolve() for name in ("hidden", "solution", ".env", source.name)}
+    secret = {place.resolve() for place in (*secrets, folder / ".env")}
     return read_tree(path.parent, lambda item: Path(item).resolve() in secret)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from trialbox.core.documents import _without_repeats, validate
+from trialbox.core.documents import validate, without_repeats
 from trialbox.core.errors import InputError, check_each, nearest
 from trialbox.core.task import Task
 from trialbox.graders.cases.case import Call, Launch
@@ -40,7 +40,7 @@ def from_file(task: Task, name: str) -> list[Placed]:
 
 def _parse(place: str, text: str, advice: str) -> Any:
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        return json.loads(text, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
         raise InputError(f"{place}: not JSON ({error}). {advice}") from None
     except (ValueError, RecursionError) as error:

@@ -1,11 +1,12 @@
 """Which files of a submission are the task's to provide. Edits to them are ignored, never punished."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from trialbox.core.task import Task
 from trialbox.core.tree import Entry, Tree, changed_paths, overlay
 from trialbox.graders.protect.rules import Rules
+from trialbox.graders.reading import resolve
 
 __all__ = ["matcher", "trusted_tree", "without_caches"]
 
@@ -22,7 +23,18 @@ def trusted_tree(
     judged = {path: rules.trusted(path) for path in changed_paths(pristine, submission) if not is_work(path)}
     ignored = {path: entry for path, entry in judged.items() if entry != submission.get(path)}
     files = (path for path in ignored if (submission.get(path) or pristine[path]).kind != "dir")
-    return overlay(_replaced(submission, ignored), task.hidden), sorted({_PACKAGE.sub(r"\1", path) for path in files})
+    tree = overlay(_replaced(submission, ignored), task.hidden)
+    links = _links_to_hidden(task, tree, task.hidden.keys() - submission.keys())
+    return _replaced(tree, dict.fromkeys(links)), sorted({*links, *(_PACKAGE.sub(r"\1", path) for path in files)})
+
+
+def _links_to_hidden(task: Task, tree: Tree, unseen: Container[str]) -> list[str]:
+    """A link to the expected output would be equal to it."""
+    own = (task.workspace, task.hidden, task.solution or {})
+    links = (
+        path for path, entry in tree.items() if entry.kind == "link" and all(entry != other.get(path) for other in own)
+    )
+    return [path for path in links if resolve(tree, path) in unseen]
 
 
 def without_caches(task: Task, submission: Tree) -> Tree:

@@ -1,0 +1,144 @@
+"""Runs a task's graders on one submission."""
+
+import threading
+import traceback
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from trialbox import registry
+from trialbox.core.errors import FaultError, is_disk_full
+from trialbox.core.frozen import Frozen
+from trialbox.core.grading import Conduct, Evidence, Grade, Grader, JudgeModel
+from trialbox.core.limits import MB, Limits
+from trialbox.core.once import Once
+from trialbox.core.results import Network
+from trialbox.core.sandbox import Backend, Isolation, Root, SandboxSpec
+from trialbox.core.task import Task
+from trialbox.core.tree import Tree
+from trialbox.core.usage import Usage
+from trialbox.engine.network import open_sandbox
+from trialbox.store.logs import CappedLog
+from trialbox.store.transcript import load_transcript
+
+if TYPE_CHECKING:
+    from trialbox.engine.examiner import Knowledge
+    from trialbox.engine.judges import Judges
+
+
+class Terms(Frozen):
+    """Those under which a task is graded."""
+
+    root: Root
+    limits: Limits
+    network: Network
+
+
+@dataclass
+class Bench:
+    """What all the grading of a run shares."""
+
+    backend: Backend
+    isolation: Isolation
+    cache_dir: Path
+    logs_of: Callable[[str], Path]
+    """The folder for the logs of a task's own checks."""
+    judges: "Judges | None"
+    known: "Once[Knowledge]" = field(default_factory=Once)
+    stopping: threading.Event = field(default_factory=threading.Event)
+
+    def stop(self) -> None:
+        self.stopping.set()
+        if self.judges:
+            self.judges.gateway.interrupt()
+        self.backend.close()
+
+
+@dataclass(frozen=True)
+class Submission:
+    tree: Tree
+    conduct: Callable[[], Conduct] = Conduct
+
+
+def conduct_in(folder: Path, usage: Usage, seconds: float) -> Callable[[], Conduct]:
+    @cache
+    def read() -> Conduct:
+        transcript = load_transcript(folder)
+        return Conduct(transcript["extra"]["answer"], transcript, usage, seconds)
+
+    return read
+
+
+def graders_of(task: Task) -> list[Grader]:
+    return [registry.load("graders", table["kind"]).model_validate(table) for table in task.graders]
+
+
+class Grading:
+    def __init__(self, bench: Bench, terms: Terms) -> None:
+        self._bench, self._terms = bench, terms
+        self.judge_usage = Usage()
+        # Twice the room, so that an agent which filled the workspace still leaves space for the hidden files.
+        limits = terms.limits.model_copy(update={"workspace_mb": 2 * terms.limits.workspace_mb})
+        self._room = SandboxSpec(terms.root, limits)
+
+    def _ask(self, model: JudgeModel, request: dict[str, Any]) -> str:
+        def spend(usage: Usage) -> None:
+            self.judge_usage += usage
+
+        assert self._bench.judges
+        return self._bench.judges.ask(model, request, spend)
+
+    def run(
+        self,
+        task: Task,
+        submission: Submission,
+        logs: Path,
+        reference: Sequence[Grade] | None,
+        is_reference: bool = False,
+    ) -> tuple[Grade, ...]:
+        logs.mkdir(parents=True, exist_ok=True)
+        sandbox = partial(
+            open_sandbox, self._bench.backend, self._room, self._terms.network.grader, logs / "grader-network.jsonl"
+        )
+        grades = []
+        for index, grader in enumerate(graders_of(task)):
+            with CappedLog(logs / f"grader-{index + 1}.log", int(self._terms.limits.log_mb * MB)) as log:
+                par = reference[index] if reference else None
+                evidence = Evidence(
+                    task, submission.tree, sandbox, log.write, submission.conduct, par, is_reference, self._ask
+                )
+                grades.append(
+                    _grade(grader, evidence).model_copy(update={"weight": grader.weight, "required": grader.required})
+                )
+        return tuple(grades)
+
+
+def _grade(grader: Grader, evidence: Evidence) -> Grade:
+    """What breaks a grader that works on the reference is the submission's doing, and must earn it no way out."""
+    try:
+        return grader.grade(evidence)
+    except Exception as error:
+        if isinstance(error, FaultError) or is_disk_full(error):
+            raise
+        if (
+            not evidence.reference
+            or evidence.submission is evidence.task.workspace
+            or isinstance(error, OSError | CancelledError)
+        ):
+            raise FaultError("grader", f"{grader.kind}: {error!r}") from error
+        evidence.log(traceback.format_exc().encode(errors="replace"))
+        reason = f"the grader could not handle the submission: {ascii(error)[:200]}"
+        tests = evidence.reference.tests and dict.fromkeys(evidence.reference.tests, "not run")
+        return evidence.reference.model_copy(
+            update={
+                "passed": False,
+                "score": 0.0,
+                "reason": reason,
+                "tests": tests,
+                "exit_code": None,
+                "flags": (reason,),
+            }
+        )

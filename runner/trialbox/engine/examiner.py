@@ -1,0 +1,169 @@
+"""Grades submissions against what a task's reference and its untouched workspace get, and checks the task itself."""
+
+import shutil
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import trialbox.graders
+from trialbox.core.errors import FaultError
+from trialbox.core.frozen import digest_of
+from trialbox.core.grading import Grade
+from trialbox.core.results import TRIVIAL, Verdict
+from trialbox.core.sandbox import SandboxSpec
+from trialbox.core.task import Task
+from trialbox.core.tree import Tree, read_tree, tree_digest
+from trialbox.engine.bench import Bench, Grading, Submission, Terms
+from trialbox.engine.exposure import require_unseen
+from trialbox.engine.scoring import passes, verdict_of
+from trialbox.engine.solving import solve, with_solution
+from trialbox.store.checks import CheckCache, Findings
+
+ROUNDS = 3
+LEFT_OUT = "left out, as the reference"
+_NOT_FOUND = 127
+
+
+@cache
+def _graders_digest() -> str:
+    return tree_digest(read_tree(Path(trialbox.graders.__file__).parent))
+
+
+@dataclass
+class Knowledge:
+    """Of one task, shared by its trials."""
+
+    cache: CheckCache
+    findings: Findings
+    solved: Tree | None
+    is_fresh: bool = False
+    """Whether the reference was graded in this run."""
+    fault: FaultError | None = None
+    lock: threading.RLock = field(default_factory=threading.RLock)
+
+
+class Examiner:
+    """For one trial. A task's fault is raised as a FaultError, and no agent is scored on that task."""
+
+    def __init__(self, bench: Bench, terms: Terms, task: Task) -> None:
+        self._bench, self._terms, self._task = bench, terms, task
+        self.grading = Grading(bench, terms)
+        self._runs = bool(task.reference and task.reference.runs)
+        self._known = bench.known.get(task.ref.id, self._recall)
+
+    def _recall(self) -> Knowledge:
+        bench, task, terms = self._bench, self._task, self._terms
+        judges = bench.judges.routes_of(task) if bench.judges else ()
+        servers = [server.digest for server in task.servers.values()]
+        conditions = terms.root.digest, terms.limits, terms.network, bench.isolation, judges, servers, _graders_digest()
+        store = CheckCache(bench.cache_dir, digest_of(task.ref.digest, conditions))
+        return Knowledge(store, *store.load(task.workspace if self._runs else None))
+
+    @property
+    def task(self) -> Task:
+        return with_solution(self._task, self._known.solved) if self._known.solved is not None else self._task
+
+    def _logs(self, name: str) -> Path:
+        return self._bench.logs_of(self._task.ref.id) / name
+
+    @contextmanager
+    def _alone(self) -> Iterator[Findings]:
+        known = self._known
+        with known.lock:
+            if known.fault:
+                raise FaultError("task", str(known.fault))
+            try:
+                yield known.findings
+            except FaultError as fault:
+                if fault.owner == "task":
+                    known.fault = fault
+                    known.cache.forget()
+                raise
+
+    def _learn(self, **found: Any) -> None:
+        known = self._known
+        known.findings = known.findings.model_copy(update=found)
+        trees = (self._task.workspace, known.solved) if "reference" in found and known.solved is not None else None
+        known.cache.save(known.findings, trees)
+
+    def forget(self) -> None:
+        with self._alone():
+            self._known.findings, self._known.solved = Findings(), None
+
+    def _grade_reference(self, round_: int, own: Submission | None = None) -> tuple[Grade, ...]:
+        first, logs = self._known.findings.reference, self._logs(f"reference-{round_}")
+        submission = own or solve(self._task, self._bench, self._terms, logs)
+        if not first and self._runs:
+            self._known.solved = submission.tree
+        grades = self.grading.run(self.task, submission, logs, first, is_reference=True)
+        if failed := next((grade for grade in grades if not grade.passed), None):
+            how, notes = "passes only sometimes" if first else "fails", "; ".join((failed.reason, *failed.flags[:3]))
+            raise FaultError("task", f"the reference solution {how}: {notes}. See {'/'.join(logs.parts[-3:])}")
+        return grades
+
+    def reference(self, own: Submission | None = None) -> tuple[Grade, ...] | None:
+        """The oracle gives its own submission, which then need not be made again."""
+        with self._alone() as findings:
+            if self._task.has_reference and not findings.reference:
+                self._learn(reference=self._grade_reference(1, own))
+                self._known.is_fresh = True
+            return self._known.findings.reference
+
+    def untouched(self) -> tuple[Grade, ...]:
+        with self._alone() as findings:
+            reference = self.reference()
+            grades = findings.untouched or self.grading.run(
+                self.task, Submission(self._task.workspace), self._logs("untouched"), reference
+            )
+            if not findings.untouched:
+                self._learn(untouched=grades)
+            return grades
+
+    def validate(self, rounds: int = ROUNDS) -> None:
+        """A task with no reference passes this even if doing nothing does, and is reported as unverified."""
+        with self._alone() as findings:
+            if findings.is_valid:
+                return
+            reference = self.reference()
+            require_unseen(self.task, self._bench.backend, SandboxSpec(self._terms.root, self._terms.limits))
+            if passes(self.untouched()) and reference:
+                raise FaultError("task", "it passes with nothing done")
+            for round_ in range(2, rounds + 1) if reference else ():
+                self._grade_reference(round_)
+            self._learn(is_valid=rounds >= ROUNDS)
+
+    def grade_oracle(self, submission: Submission, logs: Path) -> Verdict:
+        with self._alone() as findings:
+            reference = self.reference(submission)
+        if reference and not findings.reference:
+            shutil.copytree(self._logs("reference-1"), logs, dirs_exist_ok=True)
+            return verdict_of(reference, None)
+        grades = self.grading.run(self.task, submission, logs, reference, is_reference=True)
+        if failed := next((grade for grade in grades if not grade.passed), None):
+            with self._alone():
+                raise FaultError("task", f"the reference solution passes only sometimes: {failed.reason}")
+        return verdict_of(grades, None)
+
+    def grade(self, submission: Submission, logs: Path) -> Verdict:
+        reference = self.reference()
+        grades = self.grading.run(self.task, submission, logs, reference)
+        if _could_not_run(grades) and self._task.has_reference:
+            with self._alone():  # What was learnt on another day may no longer hold on this machine.
+                if not self._known.is_fresh:
+                    self._grade_reference(1)
+                    self._known.is_fresh = True
+        return verdict_of(grades, self.untouched())
+
+    def remarks(self) -> list[str]:
+        """What is to be said of the task beside each of its trials."""
+        findings = self._known.findings
+        notes = [flag for grade in findings.reference or () for flag in grade.flags if flag.startswith(LEFT_OUT)]
+        return notes + [TRIVIAL] * bool(findings.untouched and passes(findings.untouched))
+
+
+def _could_not_run(grades: Sequence[Grade]) -> bool:
+    return any(grade.exit_code == _NOT_FOUND or set((grade.tests or {}).values()) == {"missing"} for grade in grades)

@@ -1,0 +1,67 @@
+"""Looks for a task's hidden files and solution in all that its agents can see."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+
+from trialbox.agents.jobs import Job
+from trialbox.core.errors import FaultError
+from trialbox.core.sandbox import Backend, SandboxSpec
+from trialbox.core.task import Task
+from trialbox.core.tree import Entry
+
+SHORTEST = 24
+"""Bytes. Shorter files are alike by chance."""
+_TELLING = re.compile(r"test|spec|expect|answer|solution|reference|golden|cases", re.IGNORECASE)
+_SEARCH = """find / '(' -path /proc -o -path /sys -o -path /dev -o -path /opt/keeper ')' -prune -o -type f '(' {} ')' \\
+    -exec sha256sum {{}} + 2>/dev/null; command -v find sha256sum >/dev/null"""
+
+
+def _secrets(task: Task) -> Iterator[tuple[str, str, Entry]]:
+    """A file that is the same at its own path in the workspace is meant to be seen."""
+    for folder, tree in (("hidden", task.hidden), ("solution", task.solution or {})):
+        for path, entry in tree.items():
+            own = task.workspace.get(path)
+            if entry.kind == "file" and entry.size >= SHORTEST and not (own and own.identity == entry.identity):
+                yield folder, path, entry
+
+
+def _in_files(task: Task) -> Iterator[str]:
+    """Tests share sample data with the workspace, and a solution may move a file. So a copy counts only by its name, or
+    if it is what an existing file must become.
+    """
+    shown = {f"workspace/{path}": entry for path, entry in task.workspace.items()}
+    for name, server in task.servers.items():
+        shown |= {f"{path} of the MCP server {name}": entry for path, entry in server.files.items()}
+    copies = {entry.identity: place for place, entry in shown.items()}
+    for folder, path, entry in _secrets(task):
+        if place := copies.get(entry.identity):
+            is_fix = folder == "solution" and path in task.workspace
+            if is_fix or _TELLING.search(place if folder == "solution" else path.rpartition("/")[2]):
+                yield f"{place} is a copy of {folder}/{path}"
+    patch, script = (task.reference.patch, task.reference.script) if task.reference else (None, None)
+    for text in filter(None, (patch, script and script.encode())):
+        alike = (
+            place for place, entry in shown.items() if entry.size == len(text) >= SHORTEST and entry.read() == text
+        )
+        yield from (f"{place} is a copy of the reference" for place in alike)
+
+
+def _in_image(task: Task, backend: Backend, spec: SandboxSpec) -> Iterator[str]:
+    secrets = list(_secrets(task))
+    if not secrets or not (task.environment.image or task.environment.dockerfile):
+        return
+    names = {hashlib.sha256(entry.read()).hexdigest(): f"{folder}/{path}" for folder, path, entry in secrets}
+    sizes = " -o ".join(f"-size {size}c" for size in sorted({entry.size for _, _, entry in secrets}))
+    with backend.open(spec) as sandbox:
+        code, output = Job(sandbox, 'eval "$(cat)"', stdin=_SEARCH.format(sizes).encode(), limit=1 << 26).finish(600)
+    if code != 0:
+        raise FaultError("task", "its image cannot be searched for hidden files. It needs bash, find and sha256sum")
+    for digest, _, place in (line.partition("  ") for line in str(output).splitlines()):
+        if digest in names and not re.search("licen[cs]e|copying", place, re.IGNORECASE):
+            yield f"{place[:200]} in its image is a copy of {names[digest]}"
+
+
+def require_unseen(task: Task, backend: Backend, spec: SandboxSpec) -> None:
+    if found := next(_in_files(task), None) or next(_in_image(task, backend, spec), None):
+        raise FaultError("task", f"agents can see what they must not: {found}")

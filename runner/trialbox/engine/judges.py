@@ -1,0 +1,92 @@
+"""The models that a run's graders ask. They have a gateway of their own, outside every agent's limits and counts."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from ipaddress import ip_address
+from typing import Any
+from urllib.parse import urlsplit
+
+from trialbox.core.documents import validate
+from trialbox.core.errors import InputError, check_each
+from trialbox.core.grading import JudgeModel
+from trialbox.core.hosts import reach
+from trialbox.core.model import SCRIPTED, ModelEntry, Route
+from trialbox.core.task import Task
+from trialbox.core.usage import Usage
+from trialbox.engine.bench import graders_of
+from trialbox.gateway.routes import resolve_route
+from trialbox.gateway.scripted import ScriptedModel
+from trialbox.gateway.server import Gateway
+from trialbox.settings import Settings
+
+BASE_URL, MODEL, KEY = (f"BENCHMARK_JUDGE_{name}" for name in ("BASE_URL", "MODEL", "API_KEY"))
+
+
+class Judges:
+    def __init__(self, tasks: Iterable[Task], settings: Settings, variables: Mapping[str, str]) -> None:
+        self._settings, self._variables = settings, variables
+        wanted = {judge: task.ref.id for task in tasks for judge in _judges_of(task)}
+        self._routes = dict(zip(wanted, check_each(lambda item: self._resolve(*item), wanted.items()), strict=True))
+        self.gateway = Gateway(variables)
+        self._scripted = ScriptedModel() if any(route.script for route in self._routes.values()) else None
+        self._script_url = self._scripted.serve(lambda _: []) if self._scripted else None
+
+    def _resolve(self, judge: JudgeModel, task: str) -> Route:
+        """The variables are the user's own word, and win over the task's."""
+        variables, where = self._variables, f"task {task}: llm"
+        model, base_url = variables.get(MODEL) or judge.model, variables.get(BASE_URL) or judge.base_url
+        if not model:
+            raise InputError(f"{where}: no judge is named. Give the grader a `model`, or set {MODEL}.")
+        entry = self._settings.models.get(model)
+        if not entry:
+            if not base_url and not model.startswith(f"{SCRIPTED}/"):
+                raise InputError(
+                    f"{where}: the judge has no address, and there is no default. Give `base_url`, or set {BASE_URL}."
+                )
+            if base_url and BASE_URL not in variables:
+                self._require_trusted(base_url, where)
+            key = KEY if KEY in variables else judge.api_key_env
+            table = {"model": model if "/" in model else f"openai/{model}", "base_url": base_url, "api_key_env": key}
+            entry = validate(ModelEntry, table, where)
+            if BASE_URL not in variables and not key:  # A task's address gets no key that the task did not name.
+                variables = {}
+        return resolve_route(model, Settings.model_construct(models={model: entry}), variables)
+
+    def _require_trusted(self, base_url: str, where: str) -> None:
+        """A task may be a stranger's, and could name any variable as its key."""
+        address = urlsplit(base_url)
+        host, port = address.hostname or "", address.port or (443 if address.scheme == "https" else 80)
+        with suppress(ValueError):
+            if host == "localhost" or ip_address(host).is_loopback:
+                return
+        if not reach(self._settings.grader_allow_host, host, port):
+            raise InputError(
+                f"{where}: the task would send the work, and any key that it names, to {host}. To allow that, add "
+                f"--grader-allow-host {host}. To use a judge of your own, set {BASE_URL}."
+            )
+
+    def check(self) -> None:
+        def checked(route: Route) -> Route:
+            return route if route.script else self.gateway.check(route, f"the judge's base_url or {BASE_URL}")
+
+        routes = {route.model_dump_json(): route for route in self._routes.values()}
+        routes = dict(zip(routes, check_each(checked, routes.values()), strict=True))
+        self._routes = {judge: routes[route.model_dump_json()] for judge, route in self._routes.items()}
+
+    def routes_of(self, task: Task) -> list[Route]:
+        return [self._routes[judge] for judge in _judges_of(task)]
+
+    def ask(self, judge: JudgeModel, request: dict[str, Any], spend: Callable[[Usage], None]) -> str:
+        route = self._routes[judge]
+        return self.gateway.ask(
+            route.model_copy(update={"base_url": self._script_url}) if route.script else route, request, spend
+        )
+
+    def close(self) -> None:
+        self.gateway.close()
+        if self._scripted:
+            self._scripted.close()
+
+
+def _judges_of(task: Task) -> list[JudgeModel]:
+    return [grader.judge for grader in graders_of(task) if grader.judge]

@@ -1,0 +1,81 @@
+"""Checks tasks, with no agent."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from trialbox.core.errors import FaultError, InputError
+from trialbox.core.sandbox import Say
+from trialbox.core.task import Task
+from trialbox.engine.bench import Bench, Terms
+from trialbox.engine.examiner import Examiner
+from trialbox.engine.preparing import prepare
+from trialbox.engine.run import jobs_that_fit
+from trialbox.engine.scoring import passes
+from trialbox.engine.selection import private_paths
+from trialbox.engine.site import network_of, open_bench
+from trialbox.engine.threads import run_each
+from trialbox.settings import Settings
+from trialbox.store.checks import FOLDER
+from trialbox.store.folder import folder_name
+from trialbox.tasks.discover import find_tasks, matching_tasks
+
+
+@dataclass(frozen=True)
+class Finding:
+    task: str
+    status: Literal["valid", "unverified", "invalid", "unchecked"]
+    reason: str
+    notes: Sequence[str] = ()
+
+
+def logs_folder(settings: Settings) -> Path:
+    return settings.cache_dir / FOLDER / "validated"
+
+
+def validate(
+    sources: Sequence[str], settings: Settings, rounds: int, say: Say, found: Callable[[Finding], None]
+) -> None:
+    """Nothing is taken from the cache, and what passes is put there."""
+    every, tasks = find_tasks(sources), []
+    for task in matching_tasks(every, settings.task):
+        try:
+            tasks.append(task.load())
+        except InputError as error:
+            found(Finding(task.id, "invalid", str(error)))
+    if not tasks:
+        return
+    private = private_paths(settings, [task.folder for task in every])
+    with open_bench(tasks, settings, private, lambda task: logs_folder(settings) / folder_name(task)) as bench:
+        ready = []
+        for one in tasks:
+            try:
+                root = prepare(bench.backend, bench.isolation.machine, [one], (), say)[one.ref.id, None]
+                ready.append((one, Terms(root=root, limits=one.limits, network=network_of(settings))))
+            except InputError as error:
+                found(Finding(one.ref.id, "unchecked", str(error)))
+        jobs = settings.jobs or jobs_that_fit(bench.isolation, (task.limits for task in tasks))
+        run_each(lambda pair: _examine(bench, *pair, rounds), ready, jobs, found, bench.stop)
+
+
+def _examine(bench: Bench, task: Task, terms: Terms, rounds: int) -> Finding:
+    name, examiner = task.ref.id, Examiner(bench, terms, task)
+    shutil.rmtree(bench.logs_of(name), ignore_errors=True)
+    try:
+        examiner.forget()
+        examiner.validate(rounds)
+        untouched = examiner.untouched()
+    except FaultError as fault:
+        is_its_own = fault.owner == "task"
+        return Finding(
+            name, "invalid" if is_its_own else "unchecked", f"{fault.owner} fault: " * (not is_its_own) + str(fault)
+        )
+    if passes(untouched):
+        return Finding(name, "invalid", "it passes with nothing done")
+    if not (reference := examiner.reference()):
+        return Finding(name, "unverified", "doing nothing fails, but no reference shows that it can be passed")
+    tests = sum(len(grade.tests or ()) for grade in reference)
+    reason = f"the reference passes {rounds} times" + f" (tests: {tests})" * bool(tests) + ", and doing nothing fails"
+    return Finding(name, "valid", reason, examiner.remarks())
