@@ -162,6 +162,7 @@ def many_streams(gateway, port, wire):
     late = sorted(1000 * delay for stream in asyncio.run(together()) for delay in stream)
     seconds = time.perf_counter() - start
     assert sum(access.settle().usage.calls for access in accesses) == STREAMS
+    assert median(late) < 5 * 1000 * PAUSE, "the streams were held back"
     for door in doors:
         door.close()
     return wire, seconds, median(late), late[len(late) * 99 // 100]

@@ -97,6 +97,12 @@ MISBEHAVIOUR = {
     "crashing": ("sys.exit(7)", "crashed", "ended without answering `task`"),
     "shapeless": ("answer(42)", "protocol_error", "its result must be"),
     "misnumbered": ("send(id=9, result={})", "protocol_error", "it answered '9'"),
+    "deep": (
+        """print('{"method": "x", "id": ' + "[" * 900 + "]" * 900 + "}", flush=True)""",
+        "protocol_error",
+        "too deeply",
+    ),
+    "half-a-character": ('send(id=1, error={"message": "\\ud800"}); ask("x")', "protocol_error", "with an error"),
     "giving-up": ('send(id=1, error={"message": "no idea"})', "protocol_error", "no idea"),
 }
 

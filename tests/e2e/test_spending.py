@@ -71,3 +71,15 @@ def test_a_run_stops_at_its_budget_and_goes_on_with_a_larger_one(any_backend, up
     assert [(result["passed"], result["usage"]["cost_usd"]) for result in lines()] == [(True, 0.00156)] * 4
     assert saved("report.json")["agents"][0]["earlier_usage"]["cost_usd"] == 0.00078
     assert {request.body["temperature"] for request in upstream.requests} == {0.5}
+
+
+def test_half_a_character_in_an_error_is_no_fault(any_backend, upstream):
+    asker = files.agent(
+        "asker",
+        files.ASK.replace("b'{}'", "json.dumps(dict(messages=[], tool_choice=chr(0xD800))).encode()").replace(
+            "import os,", "import json, os,"
+        ),
+    )
+    options = ("--model", "gemini/m", "--base-url", upstream.url.removesuffix("/v1"))
+    [result] = run(any_backend, files.task(), asker, options=options)
+    assert (result["passed"], result["fault"]) == (False, None) and "refused" in result["flags"][0]

@@ -110,7 +110,13 @@ def messages(url, token, stream):
         reply = ask()
         made = [block for block in reply.content if block.type == "tool_use"]
         history.append(
-            {"role": "assistant", "content": [block.model_dump(exclude_none=True) for block in reply.content]}
+            {
+                "role": "assistant",
+                "content": [
+                    block.model_dump(include=set(type(block).model_fields), exclude_none=True)
+                    for block in reply.content
+                ],
+            }
         )
         results = []
         for use in made:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from trialbox.agents.rpc import MethodError
 from trialbox.core.capture import Capture
-from trialbox.core.errors import RefusedError
+from trialbox.core.errors import RefusedError, whole
 from trialbox.core.sandbox import Command, Sandbox
 
 
@@ -25,7 +25,7 @@ class Job:
         self.output: Capture | None = Capture(limit)
         self._sandbox, self._pid, self._known = sandbox, b"", threading.Event()
         words = [*arguments, *(env or {}), *(env or {}).values()]
-        if any("\0" in word or word != word.encode(errors="replace").decode() or len(word) > 1 << 17 for word in words):
+        if any("\0" in word or word != whole(word) or len(word) > 1 << 17 for word in words):
             raise MethodError("an argument is too long, or holds a NUL or half a character")
         if len(words) > 1000 or sum(map(len, words)) > 1 << 20 or any(not name or "=" in name for name in env or {}):
             raise MethodError("the arguments or variables are too many, or a variable's name is not one")

@@ -12,11 +12,14 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from trialbox.core.agent import Launch, ProtocolError
+from trialbox.core.documents import is_shallow
 from trialbox.core.limits import MB
 from trialbox.core.sandbox import Command, Sandbox
 
 MAX_LINE, MAX_UNREAD, MAX_SENT = 16 * MB, 64 * MB, 1024 * MB
 HALF_LINE_SECONDS, EXIT_SECONDS = 10, 3
+_PROMISE = MAX_SENT // 100_000
+"""What an answer that is still to come counts as, so that those are bounded too."""
 NO_METHOD, BAD_PARAMETERS, FAILED = -32601, -32602, -32000
 Result = TypeVar("Result")
 Method = Callable[[Any], Any]
@@ -81,24 +84,26 @@ class Peer:
             self._process.write(line)
 
     def _serve(self, request: Mapping[str, Any]) -> None:
-        def reply(outcome: Callable[[], Any]) -> None:
-            try:
-                answer = {"result": outcome()}
-            except ValidationError as error:
-                problems = (f"{'.'.join(map(str, item['loc'])) or 'params'}: {item['msg']}" for item in error.errors())
-                answer = {"error": {"code": BAD_PARAMETERS, "message": "; ".join(problems)[:1000]}}
-            except MethodError as error:
-                answer = {"error": {"code": FAILED, "message": str(error)}}
-            if isinstance(later := answer.get("result"), Future):
-                later.add_done_callback(lambda done: None if done.exception() else reply(done.result))
-            elif "id" in request:
-                self._send({"id": request["id"], **answer})
-
-        if method := self._methods.get(name := str(request["method"])):
-            reply(lambda: method(request.get("params") or {}))
-        elif "id" in request:
-            message = f"there is no method {name[:80]!r}. Choose from: {', '.join(self._methods)}."
-            self._send({"id": request["id"], "error": {"code": NO_METHOD, "message": message}})
+        address, name = {"id": request["id"]} if "id" in request else None, str(request["method"])
+        answer: dict[str, Any]
+        try:
+            if name in self._methods:
+                answer = {"result": self._methods[name](request.get("params") or {})}
+            else:
+                message = f"there is no method {name[:80]!r}. Choose from: {', '.join(self._methods)}."
+                answer = {"error": {"code": NO_METHOD, "message": message}}
+        except ValidationError as error:
+            problems = (f"{'.'.join(map(str, item['loc'])) or 'params'}: {item['msg']}" for item in error.errors())
+            answer = {"error": {"code": BAD_PARAMETERS, "message": "; ".join(problems)[:1000]}}
+        except MethodError as error:
+            answer = {"error": {"code": FAILED, "message": str(error)}}
+        if address and isinstance(later := answer.get("result"), Future):
+            self._sent += _PROMISE
+            later.add_done_callback(
+                lambda done: None if done.exception() else self._send({**address, "result": done.result()})
+            )
+        elif address:
+            self._send({**address, **answer})
 
     def _next(self, awaited: str) -> dict[str, Any]:
         while True:
@@ -107,6 +112,9 @@ class Peer:
                 message = json.loads(line.decode("utf-8-sig"))
                 is_reply = isinstance(message, dict) and "id" in message and {"result", "error"} & message.keys()
                 if is_reply or (isinstance(message, dict) and "method" in message):
+                    number = message.get("id")
+                    if not is_shallow(message) or isinstance(number, dict | list) or len(str(number)) > 200:
+                        raise ProtocolError("a message is nested too deeply, or its id is no short text or number")
                     return dict(message)
             if b'"jsonrpc"' in line:  # The agent may be waiting for the answer to it.
                 raise ProtocolError(f"a line is not one JSON-RPC message: {bytes(line[:80])!r}")

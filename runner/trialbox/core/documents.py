@@ -10,7 +10,7 @@ from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from trialbox.core.errors import InputError, suggest
+from trialbox.core.errors import InputError, suggest, whole
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -62,6 +62,12 @@ def without_repeats(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
+def is_shallow(value: Any, room: int = 50) -> bool:
+    """JSON that parses may still be too deep to write out again."""
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return room > 0 and all(is_shallow(item, room - 1) for item in items)
+
+
 def validate(model: type[Model], data: Mapping[str, Any], source: object) -> Model:
     try:
         return model.model_validate(data)
@@ -108,6 +114,6 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
 
 def require_text_name(folder: Path, name: str) -> str:
     """A name that goes into results."""
-    if name != name.encode(errors="replace").decode():
+    if name != whole(name):
         raise InputError(f"{str(folder)!a}: this folder's name is not UTF-8. Rename it.")
     return name

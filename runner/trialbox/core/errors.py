@@ -10,6 +10,11 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+def whole(text: str) -> str:
+    """Without half characters, which JSON lets an agent or a server send, and no file can hold."""
+    return text.encode(errors="replace").decode()
+
+
 class InputError(Exception):
     """Something the user must change. The message names the cause and the fix; the exit status is 2."""
 
@@ -19,7 +24,7 @@ class FaultError(Exception):
 
     def __init__(self, owner: Owner, message: str, may_pass: bool = False) -> None:
         """A fault that may pass is retried: a provider's outage, or a sandbox that did not start."""
-        super().__init__(message)
+        super().__init__(whole(message))
         self.owner: Owner = owner
         self.may_pass = may_pass
 

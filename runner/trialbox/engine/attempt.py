@@ -124,7 +124,7 @@ def _drive(
     except ProtocolError as error:
         attempt.exit_code = error.exit_code
         attempt.stop = referee.halt(sandbox.exceeded or ("crashed" if error.exit_code else "protocol_error"))
-        attempt.flag(f"protocol: {str(error).encode(errors='replace').decode()}")
+        attempt.flag(f"protocol: {error}")
     finally:
         attempt.seconds = round(time.monotonic() - started, 3)
         referee.dismiss()

@@ -7,7 +7,7 @@ from threading import Event
 
 from tenacity import Retrying, retry_if_result, stop_after_attempt, wait_exponential
 
-from trialbox.core.errors import FaultError, is_disk_full
+from trialbox.core.errors import FaultError, is_disk_full, whole
 from trialbox.core.results import Fault, TrialResult, Verdict
 from trialbox.engine.attempt import Attempt, run_agent
 from trialbox.engine.bench import Submission, conduct_in
@@ -45,7 +45,7 @@ def outcome_of(work: Callable[[], Verdict], stopping: Event, logs: Path) -> tupl
         fault = error if isinstance(error, FaultError) else FaultError("runner", repr(error))
         if fault.owner in ("runner", "grader"):
             logs.mkdir(exist_ok=True)
-            write_text(logs / "error.log", traceback.format_exc().encode(errors="replace").decode())
+            write_text(logs / "error.log", whole(traceback.format_exc()))
         return Verdict(fault=Fault(owner=fault.owner, message=str(fault))), fault.may_pass
 
 
@@ -62,7 +62,7 @@ def with_verdict(record: TrialResult, verdict: Verdict, examiner: Examiner) -> T
 
 
 def _capped(flags: Iterable[str]) -> tuple[str, ...]:
-    kept = list(dict.fromkeys(flags))
+    kept = list(dict.fromkeys(map(whole, flags)))
     return (*kept[:MAX_FLAGS], *[f"and {len(kept) - MAX_FLAGS} more"] * (len(kept) > MAX_FLAGS))
 
 

@@ -64,7 +64,7 @@ class Budget(Allowance):
         self.spent = spent
 
     def share(self, most: Usage) -> float:
-        return self._largest or super().share(most)
+        return self._largest or min(super().share(most), self.limit / 64)
 
 
 def allowances_of(limits: Limits) -> list[Allowance]:

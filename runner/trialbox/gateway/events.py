@@ -11,12 +11,18 @@ class Events:
     def __init__(self, wire: Wire, streamed: bool) -> None:
         self.wire, self.streamed = wire, streamed
         self.counts: Json = {}
-        self.error, self.ended = "", False
+        self.error: object = None
+        self.ended = False
         self.unread = bytearray()
         self._events: list[Json] = []
 
     def __bool__(self) -> bool:
         return bool(self._events)
+
+    @property
+    def is_opening(self) -> bool:
+        """Whether the stream has so far only said that it exists."""
+        return 0 < len(self._events) < 4 and all(event.get("type") in self.wire.openings for event in self._events)
 
     def feed(self, chunk: bytes) -> list[Json]:
         """Returns the events that the chunk completes."""
@@ -51,6 +57,6 @@ class Events:
                 self.counts |= {key: n for key, n in self.wire.counts(event).items() if n or key not in self.counts}
                 self.ended = self.ended or self.wire.is_last(event)
                 if error := event.get("error") or table(event.get("response")).get("error"):
-                    self.error = json.dumps(error)
+                    self.error = error
                 elif event.get("type") == "error":
-                    self.error = json.dumps(event)
+                    self.error = event

@@ -4,6 +4,7 @@ LiteLLM has such a translation, but it gives parallel calls of one tool the same
 """
 
 import json
+import re
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing, suppress
 from dataclasses import replace
@@ -13,7 +14,7 @@ from trialbox.core.conversation import Media, Parts, Turn
 from trialbox.gateway.events import Events
 from trialbox.gateway.reply import Reply
 from trialbox.gateway.wires import CHAT, GEMINI, Json
-from trialbox.gateway.wires.base import table, tables, text
+from trialbox.gateway.wires.base import table, tables, text, without
 from trialbox.gateway.wires.chat import first_choice, reasoning_of
 
 _SETTINGS = {
@@ -25,15 +26,17 @@ _SETTINGS = {
     "presencePenalty": "presence_penalty",
     "frequencyPenalty": "frequency_penalty",
 }
+_COUNTS = ("minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties")
 _FINISHES = {"length": "MAX_TOKENS", "content_filter": "SAFETY"}
 
 
-def as_chat(body: Json) -> Json:
+def as_chat(body: Json, removed: list[str]) -> Json:
     config, calling = (
         table(body.get("generationConfig")),
         table(table(body.get("toolConfig")).get("functionCallingConfig")),
     )
     chat = {name: config[key] for key, name in _SETTINGS.items() if config.get(key) not in (None, [])}
+    removed += (f"field {key[:60]}" for key in config if key not in _SETTINGS and not key.startswith("response"))
     chat |= {"messages": list(_messages(body)), "stream": bool(body.get("stream"))}
     allowed = calling.get("allowedFunctionNames")
     if tools := [tool for tool in GEMINI.tools(body) if not isinstance(allowed, list) or tool.get("name") in allowed]:
@@ -53,15 +56,16 @@ def _function(tool: Json) -> Json:
 
 
 def _schema(schema: Any) -> Any:
-    """Google's own dialect names the types in capitals."""
+    """Google's own dialect names the types in capitals, has its counts as text, and says null its own way."""
     if not isinstance(schema, dict):
         return list(map(_schema, schema)) if isinstance(schema, list) else schema
     converted = {key: _schema(schema[key]) for key in ("items", "anyOf") if key in schema}
     if isinstance(schema.get("type"), str):
-        converted["type"] = schema["type"].lower()
+        converted["type"] = [schema["type"].lower(), "null"] if schema.get("nullable") else schema["type"].lower()
+    converted |= {key: int(schema[key]) for key in _COUNTS if re.fullmatch(r"\d{1,18}", text(schema.get(key)))}
     if "properties" in schema:
         converted["properties"] = {name: _schema(item) for name, item in table(schema["properties"]).items()}
-    return schema | converted
+    return without(schema, "nullable", "propertyOrdering") | converted
 
 
 def _content(parts: Parts) -> str | list[Json]:

@@ -22,7 +22,7 @@ from trialbox.gateway.upstream import Trace, Upstream
 from trialbox.gateway.wires import GEMINI, Json, Wire
 from trialbox.gateway.wires.base import count
 
-MAX_IN_FLIGHT = 8
+MAX_IN_FLIGHT, MAX_VALUES = 8, 1_000_000
 
 
 class Lease:
@@ -62,6 +62,8 @@ class Lease:
         self._held += size
         try:
             raw = await request.clone(client_max_size=size + 1).read()
+            if sum(map(raw.count, (b"{", b"[", b","))) > MAX_VALUES:  # Reading it would stall every trial's calls.
+                return refusal(413, f"a request may have {MAX_VALUES} brackets and commas")
             # A task of its own: the call is read to its end and counted even if the agent hangs up.
             call = asyncio.create_task(self._admit(request, endpoint, raw))
             self._calls.add(call)
@@ -83,7 +85,9 @@ class Lease:
                 entry = Entry(wire, body, Trace(removed))
                 replies = max(1, count(body, "n"), count(body, "generationConfig", "candidateCount"))
                 most = most_of(
-                    len(raw), replies * (route.sampling.max_output_tokens or wire.output_limit(body)), route.price
+                    MAX_REQUEST if body.get("previous_response_id") else len(raw),
+                    replies * (route.sampling.max_output_tokens or wire.output_limit(body)),
+                    route.price,
                 )
                 try:
                     async with within(self._allowances, most, lambda: entry.usage):

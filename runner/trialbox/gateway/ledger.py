@@ -89,7 +89,7 @@ class Ledger:
             "retried": trace.retried,
             "usage": usage.model_dump(),
             "error": error and self._upstream.describe(error)[:1000],
-            "removed": trace.removed[:50],
+            "removed": list(dict.fromkeys(trace.removed))[:50],
             "scripted": self._upstream.route.scripted,
         }
         self._log(json.dumps(record).encode() + b"\n")

@@ -1,8 +1,9 @@
 """Counts and prices one call, from the upstream's own reply."""
 
+import asyncio
 import json
 import re
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 from contextlib import aclosing
 from dataclasses import replace
 
@@ -12,10 +13,13 @@ from trialbox.core.usage import Usage
 from trialbox.gateway.events import Events
 from trialbox.gateway.reply import UNREACHABLE, Reply, UpstreamError
 from trialbox.gateway.wires import Json, Wire
-from trialbox.gateway.wires.base import count
+from trialbox.gateway.wires.base import count, table
 
-MEDIA_TOKENS = 1000
-_STATUSES = {529: "overloaded|rate_limit|UNAVAILABLE|RESOURCE_EXHAUSTED", 400: "invalid_request|invalid_prompt"}
+MEDIA_TOKENS, OPENING_SECONDS = 1000, 0.3
+_STATUSES = {
+    529: "overloaded|rate_limit|UNAVAILABLE|RESOURCE_EXHAUSTED",
+    400: "invalid_request|invalid_prompt|context_length|INVALID_ARGUMENT",
+}
 
 
 def guess_tokens(turns: Iterable[Turn], tools: object = "") -> int:
@@ -35,9 +39,17 @@ class Meter:
         self._accepted: list[tuple[Json, Events]] = []
         """More than one, if a reply broke before any of it had reached the agent, and was asked for again."""
 
-    def watch(self, wire: Wire, request: Json, reply: Reply) -> Reply:
-        """The same reply, except that reading it raises an UpstreamError if it is not whole."""
-        return replace(reply, chunks=self._chunks(request, Events(wire, reply.streamed), reply))
+    async def send(self, wire: Wire, request: Json, post: Callable[[Json], Awaitable[Reply]]) -> Reply:
+        """The reply once it has begun. Reading it raises an UpstreamError if it is not whole."""
+        call = request, Events(wire, streamed=False)
+        try:
+            reply = await post(request)
+            call = request, Events(wire, reply.streamed)
+            return await replace(reply, chunks=self._chunks(*call, reply)).begun()
+        except asyncio.CancelledError:  # The provider has the request, and bills it.
+            if self.events is not call[1]:
+                self._accepted.append(call)
+            raise
 
     def _accept(self, request: Json, events: Events) -> None:
         self.events = events
@@ -46,7 +58,7 @@ class Meter:
     async def _chunks(self, request: Json, events: Events, reply: Reply) -> AsyncGenerator[bytes, None]:
         """Nothing is passed on before the first event, so that a reply which opens with an error can be retried."""
         held = b""
-        async with aclosing(reply.chunks) as chunks:
+        async with aclosing(_with_a_pause(reply.chunks, events)) as chunks:
             async for chunk in chunks:
                 events.feed(chunk)
                 if self.events is events:
@@ -55,33 +67,60 @@ class Meter:
                     held += chunk
                     if events.error:
                         break
-                    if events:
+                    if events and not (events.is_opening and chunk):
                         self._accept(request, events)
                         yield held
         events.end()
         is_whole = events.ended and not events.error
-        if self.events is not events and (events.counts or is_whole):
+        if self.events is not events and (any(events.counts.values()) or is_whole):
             self._accept(request, events)
             if is_whole:
                 yield held or bytes(events.unread)
         if events.error:
-            status = next((status for status, words in _STATUSES.items() if re.search(words, events.error)), 500)
-            raise UpstreamError(status, f'{{"type": "error", "error": {events.error}}}')
+            raise UpstreamError(_status_of(events.error), json.dumps({"type": "error", "error": events.error}))
         if not events.ended:
-            start = bytes(events.unread[:60])
-            raise UpstreamError(
-                UNREACHABLE, "the stream ended early" if reply.streamed else f"not a model's reply: {start!r}"
+            problem = (
+                "the stream ended early" if reply.streamed else f"not a model's reply: {bytes(events.unread[:60])!r}"
             )
+            raise UpstreamError(UNREACHABLE, problem)
 
     def usage(self, price: Price | None) -> Usage:
         total = sum((_usage(request, events, price) for request, events in self._accepted), Usage())
         return total.model_copy(update={"calls": min(1, total.calls), "estimated_calls": min(1, total.estimated_calls)})
 
 
+async def _with_a_pause(chunks: AsyncGenerator[bytes, None], events: Events) -> AsyncGenerator[bytes, None]:
+    """OpenAI opens a stream first, and then refuses in it. An empty chunk says that no refusal followed at once."""
+    async with aclosing(chunks):
+        async for chunk in chunks:
+            yield chunk
+            while events.is_opening:
+                following = asyncio.ensure_future(anext(chunks, b""))
+                try:
+                    if not (await asyncio.wait([following], timeout=OPENING_SECONDS))[0]:
+                        yield b""
+                    if not (more := await following):
+                        return
+                finally:
+                    if following.cancel():
+                        await asyncio.wait([following])
+                yield more
+
+
+def _status_of(error: object) -> int:
+    """By the error's own fields. Its message may quote the model or the agent."""
+    fields = [table(error).get(key) for key in ("code", "status", "type")]
+    if status := next((field for field in fields if re.fullmatch(r"[45]\d\d", str(field))), None):
+        return int(status)
+    return next((status for status, words in _STATUSES.items() if re.search(words, " ".join(map(str, fields)))), 500)
+
+
 def _usage(request: Json, events: Events, price: Price | None) -> Usage:
     """A provider bills a reply that was cut short, and its last counts never come. What is missing is estimated."""
     wire = events.wire
     usage = wire.usage(events.counts)
+    if events.error and not usage.tokens and not guess_tokens([wire.reply(events.whole())]):
+        return Usage()  # A refusal, though it came inside a stream.
     if not (events.ended and usage.input_tokens):
         guesses = {
             "input_tokens": usage.input_tokens or guess_tokens(wire.turns(request), wire.tools(request)),

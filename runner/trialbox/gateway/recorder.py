@@ -22,7 +22,8 @@ MAX_KEPT, SHORT = 64 * MB, 200
 class _Line:
     thread: Thread
     seen: set[Hashable] = field(default_factory=set)
-    tool_names: frozenset[str] = frozenset()
+    tools: int | None = None
+    """The hash of their names."""
 
 
 def _marks(turn: Turn) -> list[Hashable]:
@@ -40,7 +41,7 @@ class Recorder:
         self._openings: dict[Hashable, _Line] = {}
         self._long: deque[tuple[str, str]] = deque(maxlen=16)
         self._said: list[tuple[_Line, str]] = []
-        self._tool_lists: dict[frozenset[str], list[Json]] = {}
+        self._tool_lists: set[int] = set()
 
     @property
     def flags(self) -> list[str]:
@@ -57,6 +58,7 @@ class Recorder:
                 return
             line = self._openings[opening] = _Line(Thread(len(self._lines) + 1))
             self._lines.append(line)
+        if line.tools is None:  # An agent may go on from a summary, which was asked for without any.
             self._take_tools(line, wire.tools(request))
         if anchor:
             self._fold(anchor, turns[last] if last >= 0 else anchor.turn, turns[last + 1 :])
@@ -84,13 +86,12 @@ class Recorder:
 
     def _take_tools(self, line: _Line, tools: list[Json]) -> None:
         """A list that an earlier conversation had is not kept again."""
-        line.tool_names = frozenset(str(tool.get("name")) for tool in tools)
-        if line.tool_names not in self._tool_lists and self._room > 0:
+        line.tools = hash(frozenset(str(tool.get("name")) for tool in tools)) if tools else None
+        if line.tools is not None and line.tools not in self._tool_lists and self._room > 0:
+            self._tool_lists.add(line.tools)
             functions = [{key: tool.get(key) for key in ("name", "description", "parameters")} for tool in tools]
-            line.thread.tools = self._tool_lists[line.tool_names] = [
-                {"type": "function", "function": f} for f in functions
-            ]
-            self._room -= len(str(functions))
+            line.thread.tools = [{"type": "function", "function": function} for function in functions]
+            self._room -= len(str(functions)) + SHORT * len(functions)
 
     def _fold(self, step: Step, echoed: Turn, following: Sequence[Turn]) -> None:
         """Each result goes with its call. The first one stands, since agents later shorten old results."""
@@ -154,7 +155,7 @@ class Recorder:
     def _main(self) -> _Line | None:
         """The first that offers tools. A side call, for a title or a summary, offers none."""
         lines = sorted(self._lines, key=lambda line: not any(step.usage for step in line.thread.steps))
-        return next((line for line in lines if line.tool_names), None) or max(
+        return next((line for line in lines if line.tools is not None), None) or max(
             lines, key=lambda line: len(line.thread.steps), default=None
         )
 
@@ -165,7 +166,7 @@ class Recorder:
     def answer(self) -> str:
         """After compaction the agent goes on in a new conversation, which has the same tools."""
         main = self._main()
-        return next((text for line, text in reversed(self._said) if main and line.tool_names == main.tool_names), "")
+        return next((text for line, text in reversed(self._said) if main and line.tools == main.tools), "")
 
 
 def _shared(one: str, other: str) -> int:

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from trialbox.gateway.wires import GEMINI, Json, Wire
+from trialbox.gateway.wires import CHAT, GEMINI, Json, Wire
 from trialbox.gateway.wires.base import table, text, without
 
 _CONVERSATION = ("system", "instructions", "systemInstruction")
 _NESTED = ("content", "output", "source", "parts", "functionResponse")
 _MEDIA = ("source", "file", "image_url", "video_url", "audio_url", "input_audio")
+_BARE_MEDIA = ("image", "video", "audio", "document", "file", "uri", "file_uri")
 _CHOICES = ("auto", "any", "none", "required", "tool", "allowed_tools")
 
 
@@ -46,6 +47,13 @@ class _Sieve:
             if self._wire is GEMINI:  # One entry may hold several, each under its own key.
                 tool = {kind: value for kind, value in table(tool).items() if self._is_own(kind)}  # noqa: PLW2901
                 kept += [tool] * bool(tool)
+            elif self._wire is CHAT:  # LiteLLM takes any other key of an entry for one of a provider's own tools.
+                given = table(tool)
+                own = next((kind for kind in self._wire.client_tools if isinstance(given.get(kind), dict)), None)
+                if own:
+                    kept.append({"type": own} | {key: given[key] for key in (own, "cache_control") if key in given})
+                else:
+                    self.removed.append(f"tool {next(iter(without(given, 'type')), text(given.get('type')))[:60]}")
             elif self._is_own(text(tool.get("type") or "custom") if isinstance(tool, dict) else "malformed"):
                 kept.append(tool | ({"tools": self.tools(tool["tools"])} if "tools" in tool else {}))
         return kept
@@ -76,6 +84,8 @@ def _is_remote(part: Json) -> bool:
 
 def _is_address(key: str, value: Any) -> bool:
     """LiteLLM takes whatever has an address anywhere in it for one, and fetches it."""
+    if key in _BARE_MEDIA:
+        return any("://" in item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))
     if not isinstance(value, str) or not value or (value.startswith("data:") and "://" not in value):
         return False
     is_file = key in ("file_data", "data") and "://" in (value if key == "file_data" else value[:16])

@@ -13,6 +13,7 @@ from typing import Any
 
 from trialbox.core.errors import InputError, nearest, suggest
 from trialbox.core.model import Route
+from trialbox.gateway.fitting import has_cache_marks
 from trialbox.gateway.reply import UNREACHABLE, UpstreamError
 from trialbox.gateway.retrying import asked_pause
 from trialbox.gateway.wires import Json, Wire
@@ -86,7 +87,7 @@ def call_provider(wire: Wire, body: Json, route: Route, key: str) -> AsyncGenera
     """LiteLLM talks to the provider itself."""
     options = {"model": f"{route.provider}/{route.name}", "api_base": route.base_url}
     options["api_key"] = key or ("none" if route.base_url else None)
-    if wire.name == "chat" and is_claude(route) and "'cache_control':" not in str(body):
+    if wire.name == "chat" and is_claude(route) and not has_cache_marks(body):
         points = [{"location": "message", "role": "system"}, {"location": "message", "index": -1}]
         body = {**body, "cache_control_injection_points": points}
     return _call(wire, body | options)

@@ -73,7 +73,7 @@ class Upstream:
         if self.passes(wire):
             return await self._send(wire, body, trace, lambda sent: self.transport.post(wire, sent, headers))
         if wire is GEMINI:
-            return as_gemini(await self._call(CHAT, as_chat(body), {}, trace), self.route.name)
+            return as_gemini(await self._call(CHAT, as_chat(body, trace.removed), {}, trace), self.route.name)
         translator, streamed = await self._connections.translator(), bool(body.get("stream"))
 
         async def through_litellm(sent: Json) -> Reply:
@@ -92,16 +92,20 @@ class Upstream:
         return await Reply(streamed, crossing).begun()
 
     async def _send(self, wire: Wire, body: Json, trace: Trace, post: Callable[[Json], Awaitable[Reply]]) -> Reply:
+        """A lesson is kept only once it has helped."""
+        fitting, lessons = self._fitting, self._fitting.lessons
         while True:
-            sent = self._fitting.fit(wire, body, trace.translated, trace.removed)
+            sent = fitting.fit(wire, body, trace.translated, lessons)
             try:
-                reply = await trace.meter.watch(wire, sent, await post(sent)).begun()
+                reply = await trace.meter.send(wire, sent, post)
             except UpstreamError as error:
-                if not self._fitting.learn(wire, sent, error, trace.translated):
+                if lessons == (lessons := fitting.learn(wire, sent, error, trace.translated, lessons)):
                     raise
-            else:
-                self._fitting.signatures.watch(trace.meter.events if trace.translated else None)
-                return reply
+                continue
+            fitting.lessons = lessons
+            fitting.signatures.watch(trace.meter.events if trace.translated else None)
+            trace.removed += (f"field {name}" for name in sorted(lessons.refused) if name not in sent)
+            return reply
 
     async def rehearse(self, wire: Wire) -> None:
         """Loads LiteLLM, and what it loads at its first call, if the wire needs that. Nothing leaves the gateway."""

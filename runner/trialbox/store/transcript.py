@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from trialbox.core.conversation import Call, Media, Parts, Step, Thread
-from trialbox.core.errors import FaultError
+from trialbox.core.documents import is_shallow
+from trialbox.core.errors import FaultError, whole
 from trialbox.core.tree import new_hash
 from trialbox.core.usage import Usage
 from trialbox.store.durable import write_text
 
 TRANSCRIPT, SCHEMA = "trajectory.json", "ATIF-v1.8"
 _IMAGES = ("image/jpeg", "image/png", "image/gif", "image/webp")
-_MAX_DEPTH = 50
 Json = dict[str, Any]
 
 
@@ -30,8 +30,7 @@ def save_transcript(
     root["final_metrics"] = totals | {"total_steps": len(root["steps"])}
     if others:
         root["subagent_trajectories"] = others
-    # Half a character, which JSON lets an agent send, is no text that other programs can read.
-    write_text(folder / TRANSCRIPT, json.dumps(root, ensure_ascii=False).encode(errors="replace").decode() + "\n")
+    write_text(folder / TRANSCRIPT, whole(json.dumps(root, ensure_ascii=False)) + "\n")
 
 
 def load_transcript(folder: Path) -> Json:
@@ -51,15 +50,10 @@ def _metrics(usage: Usage) -> Json:
     }
 
 
-def _is_shallow(value: Any, room: int = _MAX_DEPTH) -> bool:
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return room > 0 and all(_is_shallow(item, room - 1) for item in items)
-
-
 def _arguments(call: Call) -> Json:
     """The format takes only an object."""
     with suppress(ValueError, RecursionError):
-        if isinstance(given := json.loads(call.arguments or "{}", parse_constant=str), dict) and _is_shallow(given):
+        if isinstance(given := json.loads(call.arguments or "{}", parse_constant=str), dict) and is_shallow(given):
             return given
     return {"input": call.arguments}
 
@@ -69,7 +63,7 @@ class _Writer:
         self._folder, self._agent = folder, agent
 
     def trajectory(self, thread: Thread) -> Json:
-        tools = list(filter(_is_shallow, thread.tools))
+        tools = list(filter(is_shallow, thread.tools))
         return {
             "schema_version": SCHEMA,
             "trajectory_id": f"conversation-{thread.number}",

@@ -2,10 +2,12 @@ import http.client
 import json
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
 
 import pytest
 
+from support.command import eventually
 from support.replies import REPLIES, TEXT, chat
 from support.requests import HELLO, WIRES, request_in
 from support.upstream import Upstream
@@ -235,11 +237,49 @@ def test_a_full_context_is_the_agents(trial, upstream, status):
     assert (account.outage, account.refusal, len(upstream.requests)) == (None, None, 1)
 
 
-@pytest.mark.parametrize("wire, fits", [("chat", False), ("responses", True), ("messages", True), ("gemini", True)])
-def test_only_a_translated_request_loses_a_setting_that_the_server_refuses(trial, upstream, wire, fits):
-    upstream.override = lambda request: (
-        "top_p" in request.body and (400, {"error": {"message": "Unsupported: 'top_p'"}})
-    )
-    one, setting = trial(), {"generationConfig": {"topP": 0.9}} if wire == "gemini" else {"top_p": 0.9}
-    assert [one.ask(wire, **setting)[0] for _ in range(2)] == [200 if fits else 400] * 2
-    assert len(upstream.requests) == 2 + fits and ("field top_p" in json.loads(one.log[1])["removed"]) == fits
+@pytest.mark.parametrize("wire", WIRES)
+def test_a_refusal_inside_a_stream_is_retried_and_costs_nothing(trial, upstream, wire):
+    def refusing(request):
+        failed = {"type": "response.failed", "response": {"error": {"code": "rate_limit_exceeded", "message": "Wait."}}}
+        return len(upstream.requests) == 1 and (200, [request.reply()[0], failed])
+
+    upstream.override = refusing
+    one = trial("responses")
+    status, text = one.ask(wire, stream=True)
+    assert (status, TEXT in text, "rate_limit" in text, one.access.settle().usage) == (200, True, False, ONE_CALL)
+
+
+def test_the_opening_of_a_stream_is_held_only_briefly(trial, upstream):
+    seen = threading.Event()
+    upstream.override = lambda request: (200, (e for e in request.reply() if not e["sequence_number"] or seen.wait(30)))
+    with trial("responses").start(*request_in("responses", stream=True)) as response:
+        assert b"response.created" in response.readline() and not seen.set() and TEXT.encode() in response.read()
+
+
+@pytest.mark.parametrize(
+    "error, is_outage",
+    [
+        ({"code": 429, "message": "Slow down"}, True),
+        ({"type": "invalid_request_error", "wrote": "rate_limit()"}, False),
+    ],
+)
+def test_an_error_in_a_stream_is_known_by_its_code_and_not_its_words(trial, upstream, error, is_outage):
+    upstream.override = lambda request: request.body.get("stream") and (200, [request.reply()[0], {"error": error}])
+    one = trial()
+    one.ask("chat", stream=True)
+    assert bool(one.access.settle().outage) == is_outage
+
+
+def test_a_whole_call_that_the_trials_end_cuts_off_is_counted(trial, upstream):
+    done = threading.Event()
+    upstream.override = lambda request: request.body["messages"] == HELLO and not done.wait(30)
+    one = trial()
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(one.ask, "chat")
+        assert eventually(lambda: upstream.requests)
+        assert one.access.settle().usage == Usage(calls=1, input_tokens=2, estimated_calls=1)
+    done.set()
+
+
+def test_a_request_of_very_many_values_is_refused_unread(trial, upstream):
+    assert (trial().post(CHAT, {"messages": [{}] * 600_000})[0], upstream.requests) == (413, [])

@@ -23,7 +23,13 @@ def metered(name, reply, size=1000, newline=b"\n"):
         for start in range(0, len(data), size):
             yield data[start : start + size]
 
-    assert asyncio.run(meter.watch(WIRES[name], {}, Reply(streamed, chunks())).read()) == data
+    async def post(_request):
+        return Reply(streamed, chunks())
+
+    async def read():
+        return await (await meter.send(WIRES[name], {}, post)).read()
+
+    assert asyncio.run(read()) == data
     return meter
 
 

@@ -174,3 +174,11 @@ def test_an_agent_cannot_fill_the_runners_memory(made, tmp_path, monkeypatch):
         sum("tool_calls" in step for one in (document, *document["subagent_trajectories"]) for step in one["steps"])
         == 500
     )
+
+
+def test_the_answer_after_going_on_from_a_summary(made, tmp_path):
+    Conversation(made).step("output", said="Let me look.")
+    (talk := Conversation(made, "Summarise.", tools=[])).step(said="A summary")
+    talk.tools = TOOLS
+    talk.step(said="Final.")
+    assert made.answer() == "Final."

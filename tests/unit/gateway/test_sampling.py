@@ -76,3 +76,16 @@ def test_an_imposed_setting_is_never_dropped(trial, upstream):
         trial(model="groq/plain", reasoning_effort="high")
     upstream.override = lambda request: "reasoning_effort" in request.body and (400, {"error": "no reasoning_effort"})
     assert trial(reasoning_effort="high").ask("gemini")[0] == 400
+
+
+@pytest.mark.parametrize(
+    "imposed, expected",
+    [
+        ({"max_output_tokens": 8000}, {"max_tokens": 8000, "thinking": {"type": "enabled", "budget_tokens": 7999}}),
+        ({"max_output_tokens": 500}, {"max_tokens": 500}),
+        ({"temperature": 0}, {"max_tokens": 32000, "temperature": 0}),
+    ],
+)
+def test_an_agents_own_thinking_gives_way(trial, upstream, imposed, expected):
+    trial("messages", **imposed).ask("messages", max_tokens=32000, thinking={"type": "enabled", "budget_tokens": 31999})
+    assert settings_in(upstream.requests[0]) == expected

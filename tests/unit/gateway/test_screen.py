@@ -13,7 +13,7 @@ URL, INLINE = "http://remote.invalid/a.png", "data:image/png;base64,AAAA"
 @pytest.mark.parametrize(
     "wire, own, hosted",
     [
-        (CHAT, {"type": "function"}, {"type": "web_search"}),
+        (CHAT, {"type": "function", "function": {}}, {"type": "web_search"}),
         (RESPONSES, {"type": "custom"}, {"type": "mcp"}),
         (RESPONSES, {"type": "function"}, {"type": "not_yet_invented"}),
         (MESSAGES, {"name": "Bash"}, {"type": "web_search_20250305"}),
@@ -113,3 +113,14 @@ def test_geminis_arguments_keep_their_own_case():
     assert screen(GEMINI, Endpoint(GEMINI).request({"contents": [{"parts": [part]}]}), True)[0]["contents"][0][
         "parts"
     ] == [part]
+
+
+@pytest.mark.parametrize("tool", [{"googleSearch": {}}, {"type": "function", "googleSearch": {}}])
+def test_a_providers_own_tool_in_a_chat_request(tool):
+    own = {"type": "function", "function": {"name": "own"}}
+    assert screen(CHAT, {"tools": [tool, own | tool]}, False) == ({"tools": [own]}, ["tool googleSearch"])
+
+
+@pytest.mark.parametrize("part", [{"type": "video", "video": [URL]}, {"type": "image", "image": URL}])
+def test_media_by_address_in_other_providers_forms(part):
+    assert screen(CHAT, {"messages": [{"content": [part]}]}, False)[1] == ["media by address"]

@@ -26,6 +26,8 @@ class Wire(ABC):
     """What is kept besides when the request is passed through."""
     client_tools: tuple[str, ...] = ()
     """How the types of the tools that run inside the sandbox begin. Any other tool would run at the provider."""
+    openings: tuple[str, ...] = ()
+    """The types of events that may come before a refusal."""
     text_type: str | None = "text"
     output_limits: tuple[str, ...]
     """The fields that cap a reply, the usual one first."""
@@ -61,6 +63,9 @@ class Wire(ABC):
     def output_limit(self, body: Json) -> int:
         """The most tokens that a request lets one reply have, or 0 if it does not say."""
         return max(count(body, name) for name in self.output_limits)
+
+    def without_limit(self, body: Json) -> Json:
+        return without(body, *self.output_limits)
 
     def question(self, text: str) -> Json:
         """The smallest request."""

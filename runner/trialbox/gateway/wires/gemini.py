@@ -1,6 +1,7 @@
 """Google's generateContent. In here a request has `stream` like the others, and its keys are in camel case."""
 
 import re
+from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
@@ -59,20 +60,22 @@ class Gemini(Wire):
         """Calls may have no ids. Their results then come by name, in order."""
         if parts := _parts(tables(table(body.get("systemInstruction")).get("parts"))):
             yield Turn("system", parts)
-        waiting: list[Call] = []
+        waiting: dict[str, OrderedDict[str, None]] = {}
         contents = groupby(tables(body.get("contents")), lambda content: content.get("role") == "model")
         for number, (is_the_models, group) in enumerate(contents):
             if is_the_models:
                 turn = _said([part for content in group for part in tables(content.get("parts"))], f"call_{number}_")
-                waiting = list(turn.calls)
+                waiting = {}
+                for call in turn.calls:
+                    waiting.setdefault(call.name, OrderedDict())[call.id] = None
                 yield turn
                 continue
             for given in (tables(content.get("parts")) for content in group):
                 for result in (table(part["functionResponse"]) for part in given if "functionResponse" in part):
-                    named = (call for call in waiting if call.name == result.get("name"))
-                    call = next((call for call in waiting if call.id == result.get("id")), None) or next(named, None)
-                    waiting = [other for other in waiting if other is not call]
-                    yield Turn("tool", _result(result), answers=call.id if call else text(result.get("id")))
+                    ids, answers = waiting.get(text(result.get("name")), OrderedDict()), text(result.get("id"))
+                    answers = answers if answers in ids else next(iter(ids), answers)
+                    ids.pop(answers, None)
+                    yield Turn("tool", _result(result), answers=answers)
                 if parts := _parts(given):
                     yield Turn("user", parts)
 
@@ -89,6 +92,9 @@ class Gemini(Wire):
 
     def output_limit(self, body: Json) -> int:
         return count(body, "generationConfig", "maxOutputTokens")
+
+    def without_limit(self, body: Json) -> Json:
+        return {**body, "generationConfig": super().without_limit(table(body.get("generationConfig")))}
 
     def question(self, text: str) -> Json:
         return {"contents": [{"role": "user", "parts": [{"text": text}]}], "generationConfig": {"maxOutputTokens": 16}}

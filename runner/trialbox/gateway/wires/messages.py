@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from trialbox.core.conversation import Call, Turn
-from trialbox.core.model import Route
+from trialbox.core.model import Route, Sampling
 from trialbox.core.usage import Usage
 from trialbox.gateway.wires.base import (
     COMMON,
@@ -20,6 +20,8 @@ from trialbox.gateway.wires.base import (
     text,
     without,
 )
+
+LEAST_BUDGET = 1024
 
 
 class Messages(Wire):
@@ -111,6 +113,16 @@ class Messages(Wire):
             return without(body, "context_management")  # Its edits of thinking are refused without any.
         limit = count(body, "max_tokens")
         return body | {"thinking": thinking, "max_tokens": limit + budget * (limit <= budget)}
+
+    def with_sampling(self, body: Json, sampling: Sampling) -> Json:
+        """An agent's own thinking gives way to what is imposed, where Anthropic would refuse the two together."""
+        body = super().with_sampling(body, sampling)
+        thinking, room = table(body.get("thinking")), count(body, "max_tokens") - 1
+        if count(thinking, "budget_tokens") > room > 0:
+            body = {**body, "thinking": {**thinking, "budget_tokens": room}}
+        is_cramped = bool(count(thinking, "budget_tokens") > room > 0 and room < LEAST_BUDGET)
+        clashes = sampling.temperature not in (None, 1) or (sampling.top_p or 1) < 0.95 or is_cramped
+        return without(body, "thinking", "context_management") if clashes and not sampling.reasoning_effort else body
 
 
 MESSAGES = Messages()

@@ -23,6 +23,7 @@ class Responses(Wire):
         "top_logprobs context_management"
     )
     client_tools = ("function", "custom", "namespace", "local_shell", "apply_patch", "tool_search")
+    openings = ("response.created", "response.queued", "response.in_progress")
     text_type = "input_text"
     output_limits = ("max_output_tokens",)
 
@@ -54,7 +55,7 @@ class Responses(Wire):
     def tools(self, body: Json) -> list[Json]:
         def flat(holder: Json, prefix: str) -> Iterator[Json]:
             for tool in tables(holder.get("tools")):
-                name = prefix + text(tool.get("name") or tool.get("type"))
+                name = (prefix + text(tool.get("name") or tool.get("type")))[:200]
                 yield from flat(tool, f"{name}__") if "tools" in tool else [{**tool, "name": name}]
 
         return [tool for holder in (body, *tables(body.get("input"))) for tool in flat(holder, "")]
