@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from trialbox.cli.arc import arc
 from trialbox.cli.exporting import export
 from trialbox.cli.grading import calibrate, regrade, validate
 from trialbox.cli.importing import import_command
@@ -34,7 +35,21 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, resume, demo, prepare, validate, regrade, calibrate, export, import_command, report, doctor, clean],
+    commands=[
+        run,
+        resume,
+        demo,
+        prepare,
+        validate,
+        regrade,
+        calibrate,
+        export,
+        import_command,
+        arc,
+        report,
+        doctor,
+        clean,
+    ],
 )
 @click.version_option(package_name="trialbox", prog_name="trialbox")
 def trialbox() -> None:

@@ -1,0 +1,1 @@
+"""ARC-Bench entries: making, checking, packing and submitting them."""

@@ -1,0 +1,5 @@
+"""new, check and pack."""
+
+import click
+
+COMMANDS: list[click.Command] = []

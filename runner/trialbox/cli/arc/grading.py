@@ -1,0 +1,5 @@
+"""grade."""
+
+import click
+
+COMMANDS: list[click.Command] = []

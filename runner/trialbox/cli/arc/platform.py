@@ -1,0 +1,5 @@
+"""submit and status."""
+
+import click
+
+COMMANDS: list[click.Command] = []
