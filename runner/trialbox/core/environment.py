@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator, StrictBool, model_validator
 
 from trialbox.core.frozen import Frozen
 from trialbox.core.placeholders import fill, machine_marks
@@ -55,6 +55,10 @@ class Environment(Frozen):
     apt: tuple[Package, ...] = ()
     npm: tuple[Package, ...] = ()
     conda: tuple[Package, ...] = ()
+    web: StrictBool = False
+    """Node, npm and an offline npm cache for agent and grader, and a browser for the `web` grader."""
+    web_packages: tuple[Package, ...] = ()
+    """What that cache holds besides the packages of ARC-Bench's starter."""
     image: str | None = None
     dockerfile: str | None = None
 
@@ -62,6 +66,8 @@ class Environment(Frozen):
     def _one_source(self) -> Self:
         if sum(map(bool, (self.pip or self.apt or self.npm or self.conda, self.image, self.dockerfile))) > 1:
             raise ValueError("give packages, an image or a dockerfile, and only one of them")
+        if self.web_packages and not self.web:
+            raise ValueError("web_packages needs web = true")
         return self
 
     @property

@@ -55,6 +55,9 @@ class Conduct:
     """In ATIF."""
     usage: Usage = field(default_factory=Usage)
     seconds: float = 0.0
+    exit_code: int | None = None
+    protocol: str | None = None
+    """That of its adapter."""
 
 
 @dataclass(frozen=True)
