@@ -10,7 +10,7 @@ from trialbox.core.requirements_links import Problem, broken_links
 from trialbox.core.requirements_yaml import Table, Text, parse_lines
 
 _NEEDS = re.compile(r"\\ref\[requirement\]\(\s*([^)\s]+)\s*\)")
-_IMAGE = re.compile(r"!\[[^\]]*\]\(([^)]+)\)")
+_IMAGE = re.compile(r"!\[[^\]]*\]\(([^)\s]+)[^)]*\)")
 
 
 def read_nodes(text: str, source: object) -> Node:
@@ -50,7 +50,7 @@ class _Reader:
         scenarios = self._items(table, "scenarios", Table, "a scenario with a name and steps")
         for scenario in scenarios:
             for step in self._items(scenario, "steps", Table, "a step"):
-                for text in _texts([step.get("references"), *map(step.get, ("Given", "When", "Then", "content"))]):
+                for text in _texts(step.get("references")):
                     needs |= {other: text.line for other in _NEEDS.findall(text) if other not in (name, *needs)}
         self.links |= {(name, other): where for other, where in needs.items() if other}
         return Node(
@@ -60,7 +60,7 @@ class _Reader:
             dependencies=tuple(filter(None, needs)),
             children=tuple(map(self.node, self._items(table, "children", Table, "a requirement with an id"))),
             scenarios=tuple(self._scenario(one, name, number) for number, one in enumerate(scenarios, 1)),
-            images=tuple(dict.fromkeys([*images, *map(str.strip, _IMAGE.findall(description))])),
+            images=tuple(dict.fromkeys([*images, *_IMAGE.findall(description)])),
             documents=tuple(path for key in ("reference", "references") for path in _paths(table.get(key))),
             permissions=tuple(text.strip() for text in _texts(table.get("permissions"))),
             line=line,
@@ -100,7 +100,7 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _texts(value: Any) -> list[Text]:
-    return [text for item in _listed(value) for text in _listed(item) if isinstance(text, Text)]
+    return [item for item in _listed(value) if isinstance(item, Text)]
 
 
 def _paths(value: Any) -> Iterator[str]:

@@ -83,5 +83,8 @@ def _below(source: str) -> list[Found]:
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}.") from None
     if not tasks:
-        raise InputError(f"{source}: no task here or below. A task is a folder with task.toml and prompt.md.")
+        raise InputError(
+            f"{source}: no task here or below. A task is a folder with task.toml and prompt.md, "
+            "or with requirements.yaml and tests/."
+        )
     return tasks

@@ -1,6 +1,7 @@
 """The native format: task.toml, prompt.md, workspace/, hidden/ and solution/."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -44,45 +45,55 @@ class NativeFormat:
             )
         path = found[0]
         file = validate(TaskFile, read_document(path), path)
-        graders = check_each(lambda item: _grader(item[1], f"{path}: grader {item[0]}"), enumerate(file.graders, 1))
         prompt = read_text(folder / "prompt.md")
         if not prompt.strip():
             raise InputError(f"{folder / 'prompt.md'}: it is empty. Write what the agent is to do.")
-        absent = [name for name in _TREES if not (folder / name).exists()]
-        for other in (item for item in folder.iterdir() if item.is_dir() and item.name not in _TREES):
-            if hint := nearest(other.name.lower(), absent, 0.8):
-                raise InputError(f"{other}: a task does not use a folder of this name. {hint}")
-        workspace, hidden, solution = (read_tree(folder / name) for name in _TREES)
-        if not any(table["required"] for table in graders) or not any(table["weight"] for table in graders):
-            raise InputError(f"{path}: at least one grader must be required, and at least one must have a weight.")
-        secrets = [path, folder / "hidden", folder / "solution", *file.reference.files(folder)]
-        context = _build_context(folder, file.environment.dockerfile, secrets)
-        reference = file.reference.load(path, file.mcp_servers)
-        size = sum(-(-entry.size // PAGE) * PAGE for entry in overlay(workspace, solution, hidden).values())
-        if size > file.limits.workspace_mb * MB:
-            raise InputError(f"{path}: the task's files take {size / MB:.1f} MB. Raise limits.workspace_mb above that.")
-        trees = [tree_digest(tree) for tree in (workspace, hidden, solution, context)]
-        servers = {name: _server(name, entry, secrets) for name, entry in file.mcp_servers.items()}
-        served = {name: server.digest for name, server in servers.items()}
-        digest = digest_of(
-            prompt, file.follow_ups, graders, file.environment, file.limits, trees, served, repr(reference)
-        )
-        task = Task(
-            ref=TaskRef(id=task_id, format="native", folder=folder, digest=digest),
-            prompt=prompt,
-            workspace=workspace,
-            hidden=hidden,
-            solution=solution or None,
-            graders=tuple(graders),
-            environment=file.environment,
-            build_context=context,
-            limits=file.limits,
-            follow_ups=file.follow_ups,
-            servers=servers,
-            reference=reference,
-        )
-        check_each(lambda item: _check(item[1], task, f"{path}: grader {item[0]}"), enumerate(graders, 1))
-        return task
+        refuse_misspelt(folder, _TREES)
+        parts = [read_tree(folder / name) for name in _TREES]
+        return assemble(path, file, prompt, parts, [folder / "hidden", folder / "solution"], task_id, "native")
+
+
+def refuse_misspelt(folder: Path, names: Sequence[str]) -> None:
+    absent = [name for name in names if not (folder / name).exists()]
+    for other in (item for item in folder.iterdir() if item.is_dir() and item.name not in names):
+        if hint := nearest(other.name.lower(), absent, 0.8):
+            raise InputError(f"{other}: a task does not use a folder of this name. {hint}")
+
+
+def assemble(
+    path: Path, file: TaskFile, prompt: str, parts: Sequence[Tree], private: Sequence[Path], task_id: str, form: str
+) -> Task:
+    """`path` is the task file's, and `parts` are the workspace, the hidden files and the solution."""
+    folder, (workspace, hidden, solution) = path.parent, parts
+    graders = check_each(lambda item: _grader(item[1], f"{path}: grader {item[0]}"), enumerate(file.graders, 1))
+    if not any(table["required"] for table in graders) or not any(table["weight"] for table in graders):
+        raise InputError(f"{path}: at least one grader must be required, and at least one must have a weight.")
+    secrets = [path, *private, *file.reference.files(folder)]
+    context = _build_context(folder, file.environment.dockerfile, secrets)
+    reference = file.reference.load(path, file.mcp_servers)
+    size = sum(-(-entry.size // PAGE) * PAGE for entry in overlay(workspace, solution, hidden).values())
+    if size > file.limits.workspace_mb * MB:
+        raise InputError(f"{path}: the task's files take {size / MB:.1f} MB. Raise limits.workspace_mb above that.")
+    trees = [tree_digest(tree) for tree in (workspace, hidden, solution, context)]
+    servers = {name: _server(name, entry, secrets) for name, entry in file.mcp_servers.items()}
+    served = {name: server.digest for name, server in servers.items()}
+    digest = digest_of(prompt, file.follow_ups, graders, file.environment, file.limits, trees, served, repr(reference))
+    task = Task(
+        ref=TaskRef(id=task_id, format=form, folder=folder, digest=digest),
+        prompt=prompt,
+        workspace=workspace,
+        hidden=hidden,
+        solution=solution or None,
+        graders=tuple(graders),
+        environment=file.environment,
+        build_context=context,
+        limits=file.limits,
+        follow_ups=file.follow_ups,
+        servers=servers,
+        reference=reference,
+    )
+    check_each(lambda item: _check(item[1], task, f"{path}: grader {item[0]}"), enumerate(graders, 1))
+    return task
 
 
 _TREES = ("workspace", "hidden", "solution")
