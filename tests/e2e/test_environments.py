@@ -12,11 +12,10 @@ from docker import from_env
 
 from support import files
 from support.command import by_agent, log, run, trialbox
+from support.engines import base_image
 from support.upstream import closed_port
 from trialbox.core.archive import write_tar
 from trialbox.core.tree import file_of
-from trialbox.sandbox.choose import choose_backend
-from trialbox.settings import Settings
 
 
 def with_environment(table, changes=()):
@@ -46,11 +45,6 @@ def test_bubblewrap_refuses_by_name_what_it_cannot_provide(bwrap, table):
 def test_apt_packages(docker):
     user = files.agent("user", f"jq --version && {files.FIX}")
     assert run(docker, with_environment('apt = ["jq"]'), user)[0]["passed"]
-
-
-def base_image():
-    with choose_backend(Settings(backend="docker")) as (backend, _):
-        return backend.prepare(None, None, print).base
 
 
 def test_a_real_agent_in_a_tasks_own_image(docker, scripted):

@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from support import files
 from support.command import eventually
 from trialbox.gateway.loop import BackgroundLoop
+from trialbox.sandbox.choose import choose_backend
+from trialbox.settings import Settings
 
 
 @contextmanager
@@ -62,3 +64,8 @@ def podman(folder):
             yield {"DOCKER_HOST": f"unix://{path}"}
         finally:
             service.terminate()
+
+
+def base_image():
+    with choose_backend(Settings(backend="docker")) as (backend, _):
+        return backend.prepare(None, None, print).base

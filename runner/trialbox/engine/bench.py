@@ -111,12 +111,14 @@ class Grading:
                     task, submission.tree, sandbox, log.write, submission.conduct, par, is_reference, self._ask
                 )
                 grades.append(
-                    _grade(grader, evidence).model_copy(update={"weight": grader.weight, "required": grader.required})
+                    grade_with(grader, evidence).model_copy(
+                        update={"weight": grader.weight, "required": grader.required}
+                    )
                 )
         return tuple(grades)
 
 
-def _grade(grader: Grader, evidence: Evidence) -> Grade:
+def grade_with(grader: Grader, evidence: Evidence) -> Grade:
     """What breaks a grader that works on the reference is the submission's doing, and must earn it no way out."""
     try:
         return grader.grade(evidence)
