@@ -12,7 +12,7 @@ from dotenv.parser import parse_stream
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
 
-from trialbox.core.agent import AgentEntry
+from trialbox.core.agent import AgentEntry, ArcCall
 from trialbox.core.documents import explain, read_document, read_text
 from trialbox.core.errors import InputError, nearest, suggest
 from trialbox.core.hosts import HostRule
@@ -41,6 +41,7 @@ class Settings(BaseSettings):
 
     agent: Annotated[tuple[str, ...], NoDecode, Commas] = ()
     agents: dict[str, AgentEntry] = {}
+    arc_call: ArcCall | None = None
     model: Annotated[tuple[str, ...], NoDecode, Commas] = ()
     models: dict[str, ModelEntry] = {}
     base_url: BaseUrl | None = None

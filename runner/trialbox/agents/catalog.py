@@ -1,49 +1,78 @@
-"""An agent's name or folder to an Agent."""
+"""An agent's name, folder or zip to an Agent."""
 
 import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from trialbox import assets
+from trialbox.agents.arc import files as arc
+from trialbox.agents.arc.loading import completed
 from trialbox.agents.manifest import read_manifest
-from trialbox.core.agent import Agent, AgentEntry
-from trialbox.core.documents import require_text_name
+from trialbox.core.agent import Agent, AgentEntry, ArcCall, Manifest
+from trialbox.core.documents import read_document, require_text_name
 from trialbox.core.errors import InputError, suggest
 from trialbox.core.frozen import digest_of
-from trialbox.core.tree import is_dotenv, read_tree, tree_digest
+from trialbox.core.tree import Tree, is_dotenv, read_tree, tree_digest
+from trialbox.core.zips import read_zip
 
 MANIFEST = "adapter.toml"
 
 
-def load_agent(label: str, private: Collection[Path] = (), entries: Mapping[str, AgentEntry] | None = None) -> Agent:
+def load_agent(
+    label: str,
+    private: Collection[Path] = (),
+    entries: Mapping[str, AgentEntry] | None = None,
+    call: ArcCall | None = None,
+) -> Agent:
     """A label of the configuration wins over a shipped name, and that over a folder; `./codex` is the folder.
 
-    No sandbox sees the private paths.
+    No sandbox sees the private paths. The call is for an ARC adapter whose label names none.
     """
     shipped, entry = assets.names(assets.ADAPTERS), (entries or {}).get(label)
     given, at, version = label.rpartition("@")
-    if entry or not (at and given and version) or os.path.isdir(os.path.expanduser(label)):
+    if entry or not (at and given and version) or os.path.exists(os.path.expanduser(label)):
         given, version = (entry and entry.adapter) or label, ""
-    folder = assets.ADAPTERS / given if given in shipped else Path(os.path.abspath(os.path.expanduser(given)))
-    if not given or not folder.is_dir():
+    source = assets.ADAPTERS / given if given in shipped else Path(os.path.abspath(os.path.expanduser(given)))
+    is_zip = source.suffix.lower() == ".zip" and source.is_file()
+    if not given or not (is_zip or source.is_dir()):
         choices = suggest(given, {*shipped, *(entries or ())} - {label})
-        raise InputError(f"unknown agent {given!r}: it is neither a shipped agent nor a folder. {choices}")
-    if not (folder / MANIFEST).is_file():
-        raise InputError(f"{folder}: no {MANIFEST} here. An agent's folder needs one, with at least `command = [...]`.")
-
-    def unseen(item: os.DirEntry[str]) -> bool:
-        is_run = item.is_dir() and os.path.exists(os.path.join(item, "run_meta.json"))
-        return is_run or is_dotenv(item.name) or Path(item).resolve() in private
-
-    if folder.resolve() in private:
-        raise InputError(f"{folder}: an agent sees its own folder, so that cannot be a task too. Keep them apart.")
-    tree = read_tree(folder, unseen)
-    manifest = read_manifest(folder / MANIFEST, entry or AgentEntry(version=version or None), tree)
+        raise InputError(f"unknown agent {given!r}: it is neither a shipped agent nor a folder or zip. {choices}")
+    if source.resolve() in private:
+        raise InputError(f"{source}: an agent sees its own folder, so that cannot be a task too. Keep them apart.")
+    if is_zip:
+        root = arc.agent_root(whole := read_zip(source), source)
+        tree, declared = arc.without_private(arc.below(whole, root)), None
+    else:
+        root, declared = "", source / MANIFEST if (source / MANIFEST).is_file() else None
+        tree = _read_folder(source, private, not declared or read_document(declared).get("protocol") == "arc")
+        if not declared and not arc.entry_point(tree):
+            raise InputError(
+                f"{source}: no {MANIFEST} here. An agent's folder needs one, with at least `command = [...]`, or else "
+                f"an ARC adapter's {', '.join(arc.ENTRY_POINTS)}."
+            )
+    options = entry or AgentEntry(version=version or None)
+    manifest, project = read_manifest(declared or Manifest(protocol="arc"), source, options, tree), None
+    if manifest.protocol == "arc":
+        manifest = manifest.model_copy(update={"call": options.call or call or manifest.call or "compatible"})
+        manifest, project = completed(manifest, tree, source)
+    elif options.call or manifest.call:
+        raise InputError(f"agent {label!r} is no ARC adapter, so `call` would change nothing. Remove it.")
+    name = label if entry else (source.stem if is_zip else source.name) + f"@{version}" * bool(version)
     return Agent(
-        name=require_text_name(folder, label if entry else folder.name + f"@{version}" * bool(version)),
+        name=require_text_name(source, name),
         manifest=manifest,
-        folder=folder,
+        folder=source,
+        root=root,
         files=() if given in shipped and list(tree) == [MANIFEST] else tuple(sorted(tree)),
+        project=project,
         digest=digest_of(manifest, tree_digest({path: tree[path] for path in tree if path != MANIFEST})),
         shipped=given in shipped,
     )
+
+
+def _read_folder(folder: Path, private: Collection[Path], is_arc: bool) -> Tree:
+    def unseen(item: os.DirEntry[str]) -> bool:
+        is_run = item.is_dir() and os.path.exists(os.path.join(item, "run_meta.json"))
+        return is_run or (arc.is_left_out(item) if is_arc else is_dotenv(item.name)) or Path(item).resolve() in private
+
+    return read_tree(folder, unseen)

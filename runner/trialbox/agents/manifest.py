@@ -16,9 +16,10 @@ DOCKERFILE = "Dockerfile"
 MARKS = ("{adapter}", "{agent}", "{workspace}", "{python}", "{node}")
 
 
-def read_manifest(path: Path, entry: AgentEntry, tree: Tree) -> Manifest:
+def read_manifest(given: Path | Manifest, source: Path, entry: AgentEntry, tree: Tree) -> Manifest:
     """With the entry's version and options in it, and all that must be installed."""
-    manifest = validate(Manifest, read_document(path), path)
+    path = given if isinstance(given, Path) else source
+    manifest = validate(Manifest, read_document(given), path) if isinstance(given, Path) else given
     try:
         registry.load("protocols", manifest.protocol)
         for name in manifest.home:
@@ -26,7 +27,7 @@ def read_manifest(path: Path, entry: AgentEntry, tree: Tree) -> Manifest:
                 raise InputError(f"home: {name!r} must be a plain path below the home folder.")
         if problem := next(_mistakes(manifest.command, tree), None):
             raise InputError(f"command: {problem}")
-        install = _install(manifest, tree)
+        install = _arc_install(manifest) if manifest.protocol == "arc" else _install(manifest, tree)
         version = _version(manifest, entry.version, bool(install.dockerfile))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -42,6 +43,13 @@ def _version(manifest: Manifest, asked: str | None, is_built: bool) -> str:
     if not is_built and "{version}" not in manifest.model_dump_json():
         raise InputError(f"version {asked} would change nothing, since the mark {{version}} is nowhere in this file.")
     return asked or ""
+
+
+def _arc_install(manifest: Manifest) -> Install:
+    chosen = manifest.model_fields_set & {"command", "follow_up", "mcp"}
+    if chosen := chosen | {f"install.{key}" for key in manifest.install.model_fields_set - {"needs"}}:
+        raise InputError(f"{min(chosen)}: an ARC adapter's own files say how it is installed and started. Remove it.")
+    return manifest.install
 
 
 def _install(manifest: Manifest, tree: Tree) -> Install:

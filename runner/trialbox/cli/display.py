@@ -1,5 +1,6 @@
 """Progress on stderr: live on a terminal, plain lines anywhere else."""
 
+import math
 import os
 import shlex
 import subprocess
@@ -25,9 +26,10 @@ class PlainDisplay:
     def __init__(self) -> None:
         self._done = self._total = 0
         self._subject, self._quiet_until = "", 0.0
+        self._next_news: dict[int, float] = {}
 
     def write(self, line: str) -> None:
-        print(printable(line), file=sys.stderr, flush=True)
+        print(printable(line) + "\n", end="", file=sys.stderr, flush=True)  # One write, as two threads call this.
 
     def preparing(self, line: str) -> None:
         """The first line about each thing, then one every few seconds."""
@@ -44,10 +46,17 @@ class PlainDisplay:
             self.write(SCRIPTED_NOTICE)
 
     def started(self, slot: Slot) -> None:
-        """A log has one line for a trial, when it ends."""
+        self._next_news[slot.order] = 0.0
+
+    def advanced(self, slot: Slot, line: str) -> None:
+        """One line every few seconds. The trial's progress.log has them all."""
+        if time.monotonic() > self._next_news.get(slot.order, math.inf):
+            self._next_news[slot.order] = time.monotonic() + 5
+            self.write(f"  {slot.task}, {entrant(slot)}: {line}"[:200])
 
     def finished(self, result: TrialResult) -> None:
         self._done += 1
+        self._next_news.pop(result.order, None)
         self.write(f"[{self._done}/{self._total}] {result.task}, {entrant(result)}: {outcome(result)}")
 
 

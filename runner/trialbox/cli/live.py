@@ -1,6 +1,7 @@
 """The live display: a bar for the run, and a line for each trial in progress."""
 
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from rich.console import Console
@@ -34,6 +35,11 @@ class LiveDisplay(PlainDisplay):
 
     def started(self, slot: Slot) -> None:
         self._running[slot.order] = self.bars.add_task(printable(f"  {slot.task}, {entrant(slot)}"), total=None)
+
+    def advanced(self, slot: Slot, line: str) -> None:
+        with suppress(KeyError):  # The trial has ended.
+            text = printable(f"  {slot.task}, {entrant(slot)}: {line}")
+            self.bars.update(self._running[slot.order], description=text)
 
     def finished(self, result: TrialResult) -> None:
         self.bars.remove_task(self._running.pop(result.order))

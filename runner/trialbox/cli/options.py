@@ -8,9 +8,10 @@ agent = click.option(
     "--agent",
     multiple=True,
     metavar="AGENT[=MODEL]",
-    help="codex, claudecode, opencode, gemini, kimi, mini-swe-agent, basic, oracle, nop, NAME@VERSION, a label from "
-    "--config or an adapter's folder. Repeatable.",
+    help="codex, claudecode, opencode, gemini, kimi, mini-swe-agent, basic, arc, oracle, nop, NAME@VERSION, a label "
+    "from --config, or an adapter's folder or zip. Repeatable.",
 )
+arc_call = click.option("--arc-call", metavar="CALL", help="How ARC adapters are called: compatible, older or newest.")
 backend = click.option("--backend", metavar="NAME", help="auto (the default), docker, bwrap, seatbelt or job.")
 config = click.option("--config", type=click.Path(path_type=Path), help="A TOML, JSON or YAML file of these settings.")
 jobs = click.option("--jobs", type=int, metavar="N", help="Trials at once. Default: as many as the machine can hold.")

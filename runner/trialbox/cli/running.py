@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("tasks", nargs=-1, required=True)
 @options.agent
+@options.arc_call
 @click.option("--model", multiple=True, metavar="MODEL", help="A LiteLLM name, or one from --config. Repeatable.")
 @click.option("--base-url", metavar="URL", help="The model server's address, usually ending in /v1.")
 @click.option(

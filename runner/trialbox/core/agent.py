@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 _ABLE = ("acp", "control")
 """The protocols that take MCP servers and follow-up messages with nothing declared."""
 
+ArcCall = Literal["compatible", "older", "newest"]
+"""The newest platform's arguments with the older ones' variables too, the older arguments, or exactly the newest."""
+
 
 class Manifest(Frozen):
     """The keys of adapter.toml."""
@@ -37,10 +40,11 @@ class Manifest(Frozen):
     env_allow: tuple[str, ...] = ()
     home: dict[str, str] = {}
     install: Install = Install()
+    call: ArcCall | None = None
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if not self.command and self.protocol != "control":
+        if not self.command and self.protocol not in ("control", "arc"):
             raise ValueError('the key \'command\' is missing. Add it, as in command = ["bash", "{adapter}/agent.sh"]')
         if self.mcp is not None and "{mcp}" not in " ".join((*self.command, *self.env.values(), *self.home.values())):
             raise ValueError("mcp: the servers would reach no one. Put the mark {mcp} in `command`, `env` or `home`")
@@ -63,12 +67,26 @@ class AgentEntry(Frozen):
     version: str | None = None
     args: tuple[str, ...] = ()
     env: dict[str, str] = {}
+    call: ArcCall | None = None
+
+
+class Project(Frozen):
+    """An ARC adapter's own dependencies, which are installed from its requirements.txt and package.json."""
+
+    files: tuple[str, ...]
+    """Those that the install may need."""
+    borrowed: dict[str, str]
+    """The modules that it imports and the platform has already, each with its package."""
 
 
 class Agent(Frozen):
     name: str
     manifest: Manifest
     folder: Path
+    """Or a zip."""
+    root: str = ""
+    """The adapter's folder inside the zip, with its slash."""
+    project: Project | None = None
     files: tuple[str, ...]
     """The paths below the folder that a sandbox may see."""
     digest: str
@@ -110,6 +128,9 @@ class Launch:
     follow_up: tuple[str, ...] = ()
     servers: Mapping[str, str] = field(default_factory=dict)
     """The program that starts each MCP server."""
+    call: ArcCall = "compatible"
+    progress: Callable[[str], None] = lambda _: None
+    """Takes a line on how far the agent says that it is. It neither waits nor raises."""
 
 
 class ProtocolError(Exception):

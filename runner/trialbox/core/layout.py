@@ -8,6 +8,8 @@ TMP = "/tmp"
 
 AGENT = "/opt/agent"
 ADAPTER = "/opt/adapter"
+PROJECT = "/opt/project"
+"""An ARC adapter's own dependencies."""
 KEEPER = "/opt/keeper"
 SERVERS = "/opt/mcp"
 """The packages of MCP servers."""

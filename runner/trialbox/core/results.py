@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from trialbox.core.agent import ArcCall
 from trialbox.core.errors import Owner
 from trialbox.core.frozen import Frozen
 from trialbox.core.grading import Grade
@@ -107,6 +108,7 @@ class AgentRecord(Frozen):
     adapter: str
     version: str
     args: tuple[str, ...]
+    call: ArcCall | None = None
     digest: str
     images: tuple[str, ...]
 

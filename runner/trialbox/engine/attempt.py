@@ -65,6 +65,13 @@ def run_agent(spec: TrialSpec, worker: Worker, task: Task, folder: Path, attempt
             access = worker.models.lease(spec.route, task, limits, referee.halt, log(CALLS).write)
         stack.callback(_record, access, spec, dialogue, folder, attempt)
         logs = {name: log(name) for name in ("stdout.log", "stderr.log")}
+        claims = log("progress.log") if spec.agent.manifest.protocol == "arc" else None
+
+        def progress(line: str) -> None:
+            if claims:
+                claims.write(f"{line}\n".encode(errors="replace"))
+            worker.advanced(spec.slot, line)
+
         room = SandboxSpec(spec.root, limits, access.dial if access else None)
         sandbox = stack.enter_context(
             open_sandbox(worker.bench.backend, room, spec.terms.network.agent, folder / "network.jsonl")
@@ -84,6 +91,8 @@ def run_agent(spec: TrialSpec, worker: Worker, task: Task, folder: Path, attempt
             flag=attempt.flag,
             follow_up=invocation.follow_up,
             servers=servers,
+            call=spec.agent.manifest.call or "compatible",
+            progress=progress,
         )
         try:
             _drive(

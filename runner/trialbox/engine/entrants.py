@@ -23,7 +23,7 @@ class Entrant:
 
 def split_agent(given: str, labels: Container[str]) -> tuple[str, str | None]:
     """`codex=MODEL` to its two halves. A folder or a label may have `=` in its own name."""
-    if "=" not in given or given in labels or os.path.isdir(given):
+    if "=" not in given or given in labels or os.path.exists(given):
         return given, None
     name, _, model = given.rpartition("=")
     if not model:
@@ -36,7 +36,7 @@ def choose_entrants(settings: Settings, private: Collection[Path]) -> list[Entra
 
     def enter(given: str) -> list[Entrant]:
         name, own = split_agent(given, settings.agents)
-        agent = load_agent(name, private, settings.agents)
+        agent = load_agent(name, private, settings.agents, settings.arc_call)
         if agent.manifest.model == "none":
             if own:
                 raise InputError(f"agent {name!r} uses no model. Write --agent {name}.")

@@ -56,6 +56,7 @@ def describe_run(
             adapter=agent.folder.name,
             version=agent.manifest.version,
             args=settings.agents[agent.name].args if agent.name in settings.agents else (),
+            call=agent.manifest.call,
             digest=agent.digest,
             images=tuple(sorted({roots[name, agent.name].digest for name in tasks})),
         )

@@ -72,7 +72,7 @@ def reopen(run: Path, meta: RunMeta, settings: Settings) -> tuple[Selection, Set
     tables = load_settings({}, Path(_found_from(run, request.config))) if request.config else settings
 
     def agent(name: str, source: str) -> AgentEntry:
-        place = {"adapter": _found_from(run, source), "version": meta.agents[name].version}
+        place = {"adapter": _found_from(run, source), **meta.agents[name].model_dump(include={"version", "call"})}
         return tables.agents.get(name, AgentEntry()).model_copy(update=place)
 
     folders = {name: _found_from(run, folder) for name, folder in request.server_folders.items()}

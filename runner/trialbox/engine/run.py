@@ -14,7 +14,7 @@ from trialbox.core.sandbox import Isolation
 from trialbox.engine.bench import Terms
 from trialbox.engine.futility import FutileRunError, Futility
 from trialbox.engine.preparing import prepare
-from trialbox.engine.progress import Progress
+from trialbox.engine.progress import Progress, unhurried
 from trialbox.engine.provenance import describe_run
 from trialbox.engine.resuming import carried_on, reopen
 from trialbox.engine.selection import Selection
@@ -110,7 +110,7 @@ def _carry_out(
             progress.finished(result)
             futility.see(result)
 
-        worker = Worker(bench, folder, selection.tasks, host, models)
+        worker = Worker(bench, folder, selection.tasks, host, models, stack.enter_context(unhurried(progress)))
         budget = models.budget if models else None
         affordable = takewhile(lambda _: not (budget and budget.is_spent), slots)
         try:

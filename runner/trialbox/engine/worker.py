@@ -1,6 +1,6 @@
 """A trial's description, and what a machine needs in order to run one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -37,6 +37,7 @@ class Worker:
     tasks: Mapping[str, Task]
     variables: Mapping[str, str] = field(repr=False)
     models: "Models | None"
+    advanced: Callable[[Slot, str], None] = lambda *_: None
 
     def stop(self) -> None:
         """End the trials in progress. They record nothing."""

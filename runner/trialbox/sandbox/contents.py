@@ -9,7 +9,8 @@ from pathlib import Path
 from trialbox.core import layout
 from trialbox.core.agent import Agent
 from trialbox.core.limits import MB, Limits
-from trialbox.core.tree import Tree, file_of, overlay, read_entry, read_tree
+from trialbox.core.tree import FOLDER, Tree, file_of, overlay, read_entry, read_tree
+from trialbox.core.zips import read_zip
 
 UID = 1000
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -54,7 +55,16 @@ def keeper_tree() -> Tree:
 
 
 def adapter_tree(agent: Agent) -> Tree:
+    if agent.folder.is_file():
+        whole = read_zip(agent.folder)
+        return {path: whole[agent.root + path] for path in agent.files}
     return {path: read_entry(str(agent.folder / path)) for path in agent.files}
+
+
+def project_tree(agent: Agent) -> Tree:
+    """For images/project/install.py."""
+    tree, needed = adapter_tree(agent), agent.project.files if agent.project else ()
+    return {"app": FOLDER} | {f"app/{path}": tree[path] for path in needed}
 
 
 @cache

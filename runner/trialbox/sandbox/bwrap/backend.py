@@ -12,8 +12,11 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from trialbox.core.agent import Agent
+from trialbox.core.environment import Packages
 from trialbox.core.errors import FaultError, InputError
-from trialbox.core.sandbox import Isolation, SandboxSpec
+from trialbox.core.sandbox import Isolation, Root, SandboxSpec, Say
+from trialbox.core.task import Task
 from trialbox.sandbox import contents
 from trialbox.sandbox.bwrap.arguments import command_line, system_view
 from trialbox.sandbox.bwrap.roots import Roots
@@ -63,7 +66,15 @@ class BwrapBackend:
         self._private, self._roots = context.private, Roots(context.settings)
         fleet = Fleet(lambda spec: KeptSandbox(BwrapPipe(command_line(self._bwrap, self._system, spec)), spec))
         self.open, self.close = fleet.open, fleet.close
-        self.prepare, self.clear = self._roots.prepare, self._roots.cache.clear
+        self.clear = self._roots.cache.clear
+
+    def prepare(self, task: Task | None, agent: Agent | None, say: Say, servers: Packages | None = None) -> Root:
+        root = self._roots.prepare(task, agent, say, servers)
+        if not (agent and agent.project):
+            return root
+        from trialbox.sandbox.bwrap.project import with_project
+
+        return with_project(root, agent, self._roots.cache, [self._bwrap, *self._system], say)
 
     @cached_property
     def _bwrap(self) -> str:

@@ -28,7 +28,7 @@ IMAGE = "/"
 """The place, among a root's mounts, of an exported image."""
 
 _MOUNT_POINTS = (
-    *(layout.KEEPER, layout.AGENT, layout.ADAPTER, layout.SERVERS, "/etc", "/proc"),
+    *(layout.KEEPER, layout.AGENT, layout.ADAPTER, layout.PROJECT, layout.SERVERS, "/etc", "/proc"),
     *contents.writable(Limits()),
 )
 

@@ -109,6 +109,8 @@ class DockerBackend:
             mounts[layout.AGENT] = volume(images.program(agent, say), layout.AGENT).name
         if servers:
             mounts[layout.SERVERS] = volume(images.packages("mcp", servers, layout.SERVERS, say), layout.SERVERS).name
+        if agent and agent.project:
+            mounts[layout.PROJECT] = volume(images.project(agent, say), layout.PROJECT).name
         if agent and agent.files:
             mounts[layout.ADAPTER] = volume(images.adapter(agent), layout.ADAPTER).name
         config = image.details["Config"] or {}

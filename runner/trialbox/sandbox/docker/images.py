@@ -1,5 +1,6 @@
 """The images of a run, and what each is built from."""
 
+import json
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -112,6 +113,13 @@ class Images:
             return self.packages(install.image or "agent", install, layout.AGENT, say)
         arguments = {"BASE": self.base(say).id, "VERSION": agent.manifest.version}
         return self._builder.build("agent", contents.adapter_tree(agent), say, arguments, dockerfile=install.dockerfile)
+
+    def project(self, agent: Agent, say: Say) -> Image:
+        """An ARC adapter's own dependencies, under /opt/project."""
+        context = overlay(_shipped("project"), contents.project_tree(agent))
+        arguments = {"BASE": self.base(say).id, "PACKAGES": self.program(agent, say).id}
+        arguments["BORROWED"] = json.dumps(agent.project and agent.project.borrowed)
+        return self._builder.build("project", context, say, arguments, self._for_packages)
 
     def agent(self, agent: Agent, say: Say) -> Image:
         """Its own image, for tasks in the default environment."""

@@ -73,6 +73,8 @@ class HostCache:
                 f"agent {agent.name!r} is built from its {install.dockerfile}, which needs --backend docker. To run it "
                 'here, list its packages under [install], with dockerfile = "".'
             )
+        if agent.project and not self._mounts:
+            raise InputError(f"agent {agent.name!r} has dependencies of its own, which need --backend docker or bwrap.")
         if agent.files:
             tree = contents.adapter_tree(agent)
             folders[layout.ADAPTER] = self.entry("adapter", tree_digest(tree), lambda folder: write_tree(tree, folder))

@@ -1,0 +1,54 @@
+"""Trees as zip archives. As with Python's own extraction, neither links nor executable bits are kept."""
+
+import zipfile
+import zlib
+from functools import partial
+from pathlib import Path
+
+from trialbox.core.errors import InputError
+from trialbox.core.limits import MB
+from trialbox.core.spool import Spool
+from trialbox.core.tree import CHUNK, FOLDER, Entry, Tree, new_hash, overlay, parents
+
+MAX_UNPACKED = 400 * MB
+"""What the default scratch space can hold, with room to spare."""
+
+
+def read_zip(path: Path) -> dict[str, Entry]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
+                raise InputError(f"{path}: it unpacks to more than {MAX_UNPACKED // MB} MB. Leave the large files out.")
+            tree = _members(archive, path)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise InputError(f"{path}: Uploaded file is not a valid zip archive ({error}).") from None
+    if clash := next((name for path_ in tree for name in parents(path_) if tree.get(name, FOLDER) != FOLDER), None):
+        raise InputError(f"{path}: {clash} is both a file and a folder in it. Pack it again.")
+    return overlay(tree)
+
+
+def _members(archive: zipfile.ZipFile, path: Path) -> dict[str, Entry]:
+    tree, spool = {}, Spool()
+    for member in archive.infolist():
+        parts = [part for part in member.filename.split("/") if part not in ("", ".")]
+        if member.filename.startswith("/") or ".." in parts:
+            raise InputError(f"{path}: Uploaded zip contains an invalid agent path: {member.filename!r}.")
+        if parts and member.is_dir():
+            tree["/".join(parts)] = FOLDER
+        elif parts:
+            chunks, digest = spool.next(member.file_size), new_hash()
+            with archive.open(member) as content:
+                for chunk in iter(partial(content.read, CHUNK), b""):
+                    digest.update(chunk)
+                    spool.write(chunk)
+            tree["/".join(parts)] = Entry("file", False, member.file_size, digest.hexdigest(), chunks)
+    return tree
+
+
+def write_zip(tree: Tree, path: Path) -> None:
+    """The same tree gives the same bytes, whatever its dates, owner and system."""
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, entry in sorted(tree.items()):
+            member = zipfile.ZipInfo(name + "/" * (entry == FOLDER))
+            member.create_system, member.external_attr = 3, (0o40755 if entry == FOLDER else 0o100644) << 16
+            archive.writestr(member, entry.read(), zipfile.ZIP_STORED if entry == FOLDER else zipfile.ZIP_DEFLATED)
