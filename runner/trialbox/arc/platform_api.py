@@ -9,6 +9,7 @@ import httpx
 
 from trialbox.arc.platform_runs import printable
 from trialbox.core.errors import InputError
+from trialbox.gateway.secrecy import Redactor
 
 SESSION = "arcbench_session"
 
@@ -47,9 +48,9 @@ def api_address(url: str) -> str:
 
 
 class Platform:
-    def __init__(self, address: str, email: str, password: str, *other_secrets: str) -> None:
+    def __init__(self, address: str, email: str, password: str, key: str = "") -> None:
         self.address, self.email = address, email
-        self._password, self._secrets = password, (password, *other_secrets)
+        self._password, self._key = password, Redactor(key, {})
         self._client = httpx.Client(base_url=address, timeout=httpx.Timeout(120, connect=15), follow_redirects=False)
 
     def __enter__(self) -> Self:
@@ -61,7 +62,9 @@ class Platform:
     def sign_in(self, ask_code: Callable[[], str]) -> None:
         reply = self.call("POST", "/auth/login", json={"email": self.email, "password": self._password})
         if isinstance(reply, dict) and reply.get("verification_required"):
-            self.call("POST", "/auth/email/verify", json={"challenge_id": reply.get("challenge_id"), "code": ask_code()})
+            self.call(
+                "POST", "/auth/email/verify", json={"challenge_id": reply.get("challenge_id"), "code": ask_code()}
+            )
         if not any(cookie.name == SESSION for cookie in self._client.cookies.jar):
             raise InputError(f"{self.address} gave no session. Check that it is the address of the platform's API.")
 
@@ -73,13 +76,13 @@ class Platform:
                 raise InputError(
                     f"{self.address}: {error}. If a private authority signed its certificate, set SSL_CERT_FILE."
                 ) from None
-            raise UnsettledError(f"no answer to {method} {path}: {self.shown(str(error) or 'timed out')}") from None
+            raise UnsettledError(f"no answer to {method} {path}: {self._shown(str(error) or 'timed out')}") from None
         status = response.status_code
         if response.is_success:
             with suppress(ValueError):
                 return response.json()
             raise UnsettledError(f"the answer to {method} {path} is not JSON")
-        detail = self.shown(_detail(response))[:500]
+        detail = self._shown(_detail(response))[:500]
         if status == 429:
             pause = response.headers.get("retry-after", "")
             raise BusyError(f"the platform is busy: {detail}", int(pause) if pause.isdecimal() else None)
@@ -87,13 +90,11 @@ class Platform:
             raise UnsettledError(f"{method} {path} got {status}: {detail}")
         raise DeniedError(status, detail)
 
-    def shown(self, text: str) -> str:
-        return printable(self.without_secrets(text))
+    def without_key(self, text: str) -> str:
+        return self._key.text(text)
 
-    def without_secrets(self, text: str) -> str:
-        for secret in filter(None, self._secrets):
-            text = text.replace(secret, "[hidden]")
-        return text
+    def _shown(self, error: str) -> str:
+        return printable(Redactor(self._password, {}).error(self._key.error(error)))
 
 
 def _is_distrust(error: BaseException | None) -> bool:

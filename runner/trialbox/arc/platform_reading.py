@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
 
 from trialbox.arc.platform_api import Platform, UnsettledError
-from trialbox.arc.platform_runs import Record, Run
+from trialbox.arc.platform_runs import Record, Run, printable
 from trialbox.core.sandbox import Say
 
 TRIES, LONGEST_PAUSE, LONGEST_POLL = 6, 120, 15
@@ -46,7 +46,7 @@ def wait_for(platform: Platform, run: Run, say: Say) -> Run:
     pause, said = 1.0, ""
     while not run.is_over:
         if said != run.state:
-            say(platform.shown(f"Run {run.id}: {(said := run.state)}"))
+            say(printable(f"Run {run.id}: {(said := run.state)}"))
         time.sleep(pause)
         pause = min(LONGEST_POLL, pause * 1.5)
         run = patiently(lambda: read_run(platform, run.id), say)  # noqa: B023

@@ -19,7 +19,11 @@ from trialbox.core.sandbox import Say
 def submit(platform: Platform, upload: Upload, attempt: int, say: Say) -> Run:
     path = receipts_path(platform.address, platform.email)
     with held(path) as receipts:
-        return patiently(_Submitter(platform, upload, attempt, say, path, receipts).advance, say)
+        submitter = _Submitter(platform, upload, attempt, say, path, receipts)
+        try:
+            return patiently(submitter.advance, say)
+        except InputError as error:
+            raise UnsettledError(str(error)) if submitter.has_asked else error from None
 
 
 @dataclass
@@ -31,6 +35,7 @@ class _Submitter:
     path: Path
     receipts: Receipts
     has_asked: bool = False
+    """Whether it has asked for a start, and not been refused."""
 
     @property
     def _ids(self) -> list[str]:
@@ -38,29 +43,33 @@ class _Submitter:
 
     def advance(self) -> Run:
         earlier = self._earlier()
-        if self.attempt > len(earlier) + 1:
-            raise InputError(f"--attempt {self.attempt} skips a number. The next is --attempt {len(earlier) + 1}.")
-        run = earlier[self.attempt - 1] if self.attempt <= len(earlier) else self._create()
-        if run.id not in self._ids:
-            self._ids.append(run.id)
-        self.receipts.last = run.id
-        self._save()
-        if self._awaits_start(run):
+        paid = [run for run in earlier if not self._awaits_start(run)]
+        if self.attempt > len(paid) + 1:
+            raise InputError(f"--attempt {self.attempt} skips a number. The next is --attempt {len(paid) + 1}.")
+        if self.attempt > len(paid):
+            run = next(filter(self._awaits_start, earlier), None) or self._create()
+            self._record(*paid, run)
             return self._start(run)
+        self._record(*paid[: self.attempt])
         if not self.has_asked:
-            another = sum(not self._awaits_start(one) for one in earlier) + 1
-            self.say(f"Already submitted, so nothing was started. To pay for another run, add --attempt {another}.")
-        return read_run(self.platform, run.id) if run.status != DELETED else run
+            self.say(
+                f"Already submitted, so nothing was started. To pay for another run, add --attempt {len(paid) + 1}."
+            )
+        return self._read(paid[self.attempt - 1].id)
+
+    def _record(self, *runs: Run) -> None:
+        self._ids.extend([run.id for run in runs if run.id not in self._ids])
+        self.receipts.last = runs[-1].id
+        self._save()
 
     def _awaits_start(self, run: Run) -> bool:
         return run.status == PENDING and run.id not in self.receipts.accepted
 
     def _earlier(self) -> list[Run]:
-        """The runs of this zip and task, those that were started first. One that was turned away does not count."""
+        """The runs of this zip and task. One that was turned away does not count."""
         runs = {run_id: self._read(run_id) for run_id in self._ids}
         runs |= {run.id: run for run in self._listed() if run.id not in runs}
-        counted = (run for run in runs.values() if not (run.id in self.receipts.refused and run.never_ran))
-        return sorted(counted, key=self._awaits_start)
+        return [run for run in runs.values() if not (run.id in self.receipts.refused and run.never_ran)]
 
     def _read(self, run_id: str) -> Run:
         try:
@@ -113,6 +122,7 @@ class _Submitter:
         except (BusyError, DeniedError) as error:
             if isinstance(error, DeniedError) and "already running or completed" in error.detail:
                 return read_run(self.platform, run.id)
+            self.has_asked = False
             self.receipts.refused.add(run.id)
             self._save()
             raise

@@ -3,8 +3,27 @@
 import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
+from trialbox.agents.arc.files import agent_root, below, entry_point, incomplete, is_secret, missing_files
+from trialbox.core.errors import InputError
 from trialbox.core.frozen import digest_of
+from trialbox.core.zips import read_zip
+
+_RUNTIMES = {"main.py": "python", "index.js": "javascript", "index.ts": "typescript"}
+
+
+def read_archive(path: Path) -> tuple[bytes, str]:
+    """Its content and its runtime, if it is fit to be sent."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Make its zip with `trialbox arc pack`.")
+    tree = read_zip(path)
+    files = below(tree, agent_root(tree, path))
+    if missing_files(files):
+        raise incomplete(files, path)
+    if secret := next((name for name in tree if any(map(is_secret, name.split("/")))), None):
+        raise InputError(f"{path}: it holds {secret!r}, which is private. Make the zip with `trialbox arc pack`.")
+    return path.read_bytes(), _RUNTIMES[entry_point(files) or "main.py"]
 
 
 @dataclass(frozen=True)

@@ -38,20 +38,29 @@ def _shared_options(command: Callable[..., None]) -> Any:
 @click.option("--attempt", default=1, type=click.IntRange(1), metavar="N", help="Pay for an Nth run of the same zip.")
 @_shared_options
 def submit(
-    archive: Path, name: str | None, api_key_env: str, attempt: int, url: str | None, wait: bool, as_json: bool, **terms: Any
+    archive: Path,
+    name: str | None,
+    api_key_env: str,
+    attempt: int,
+    url: str | None,
+    wait: bool,
+    as_json: bool,
+    **terms: Any,
 ) -> None:
     """Upload a zip and start a paid run. The same command never starts a second one.
 
     It signs in with $ARCBENCH_EMAIL and $ARCBENCH_PASSWORD, or asks.
     """
     from trialbox.arc import submitting
-    from trialbox.arc.upload import Upload, read_entry
+    from trialbox.arc.upload import Upload, read_archive
 
     address = _address(url)
-    content, runtime = read_entry(archive)
+    content, runtime = read_archive(archive)
     key = _credential(api_key_env, "Model API key, which the platform will keep").strip()
     upload = Upload(content, runtime, name=name or archive.stem, api_key=key, **terms)
-    with _session(address, "Run the same command again: it goes on from here, and starts no second run.", key) as platform:
+    with _session(
+        address, "Run the same command again: it goes on from here, and starts no second run.", key
+    ) as platform:
         _finish(platform, submitting.submit(platform, upload, attempt, _say), wait, as_json)
 
 
@@ -84,7 +93,9 @@ def _address(url: str | None) -> str:
 def _credential(variable: str, question: str, is_secret: bool = True) -> str:
     from trialbox.settings import variables
 
-    return variables().get(variable) or _ask(question, f"set {variable}, or run this in a terminal to be asked.", is_secret)
+    return variables().get(variable) or _ask(
+        question, f"set {variable}, or run this in a terminal to be asked.", is_secret
+    )
 
 
 def _ask(question: str, otherwise: str, is_secret: bool = False) -> str:
@@ -94,13 +105,13 @@ def _ask(question: str, otherwise: str, is_secret: bool = False) -> str:
 
 
 @contextmanager
-def _session(address: str, advice: str, *secrets: str) -> Iterator["Platform"]:
+def _session(address: str, advice: str, key: str = "") -> Iterator["Platform"]:
     from trialbox.arc.platform_api import Platform, UnsettledError
     from trialbox.arc.platform_reading import patiently
 
     email, password = _credential(EMAIL, "Email", is_secret=False).strip(), _credential(PASSWORD, "Password")
     unverified = "the account's email is not verified. Run this in a terminal, and enter the code that is sent to it."
-    with Platform(address, email, password, *secrets) as platform:
+    with Platform(address, email, password, key) as platform:
         try:
             patiently(lambda: platform.sign_in(lambda: _ask(f"The code sent to {email}", unverified).strip()), _say)
             yield platform
@@ -111,15 +122,16 @@ def _session(address: str, advice: str, *secrets: str) -> Iterator["Platform"]:
 def _finish(platform: "Platform", run: "Run", wait: bool, as_json: bool) -> None:
     from trialbox.arc.platform_api import DeniedError
     from trialbox.arc.platform_reading import wait_for
+    from trialbox.arc.platform_runs import printable
 
     try:
         run = wait_for(platform, run, _say) if wait else run
     except DeniedError as error:  # Not status 2, which says that nothing was spent.
         raise click.ClickException(f"run {run.id} can no longer be read: {error}") from None
     if as_json:
-        click.echo(json.dumps(platform.without_secrets(run.model_dump(exclude_unset=True)), indent=2))
+        click.echo(platform.without_key(json.dumps(run.model_dump(exclude_unset=True), indent=2)))
     else:
-        click.echo("\n".join(map(platform.shown, run.lines())))
+        click.echo(platform.without_key("\n".join(map(printable, run.lines()))))
     sys.exit(run.has_failed)
 
 
