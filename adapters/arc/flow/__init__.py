@@ -1,0 +1,1 @@
+"""All of the adapter that does not depend on the agent."""
