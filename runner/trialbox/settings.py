@@ -74,6 +74,7 @@ class Settings(BaseSettings):
     cache_dir: Absolute = Field(default_factory=lambda: platformdirs.user_cache_path("trialbox"))
     rootfs: Absolute | None = None
     exported_images: dict[str, Absolute] = {}
+    chromium: Absolute | None = None
     debian_image: str = "debian:trixie-slim"
     debian_mirror: BaseUrl | None = None
     conda_mirror: BaseUrl | None = None

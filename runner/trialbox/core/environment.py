@@ -64,6 +64,8 @@ class Environment(Frozen):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
+        if self.web and (self.image or self.dockerfile):
+            raise ValueError("web = true adds to the default environment. List packages in place of the image")
         if sum(map(bool, (self.pip or self.apt or self.npm or self.conda, self.image, self.dockerfile))) > 1:
             raise ValueError("give packages, an image or a dockerfile, and only one of them")
         if self.web_packages and not self.web:

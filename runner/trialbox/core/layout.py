@@ -15,6 +15,8 @@ TOOLS, NODE_MODULES = "/opt/tools", "/node_modules"
 """A task's conda packages and its npm packages."""
 PYTHON = "/opt/python"
 """The virtual environment with pytest and a task's pip packages."""
+WEB, STOCK = "/opt/web", "/opt/stock"
+"""A web task's Node, npm and Playwright, and its offline npm cache."""
 
 GATEWAY_PORT, PROXY_PORT = 28417, 28418
 """Below the ephemeral range, and not ports that a task's own server is likely to want."""

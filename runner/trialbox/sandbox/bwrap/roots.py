@@ -17,7 +17,8 @@ from trialbox.core.limits import Limits
 from trialbox.core.sandbox import Root, Say
 from trialbox.core.task import Task
 from trialbox.core.tree import parents, tree_digest
-from trialbox.sandbox import contents
+from trialbox.sandbox import contents, web
+from trialbox.sandbox.bwrap import browser
 from trialbox.sandbox.host.cache import HostCache
 from trialbox.sandbox.host.facts import refuse_environment
 from trialbox.sandbox.host.folders import write_tree
@@ -59,13 +60,20 @@ class Roots:
             fix = ", or name its `docker export` under [exported_images]"
             refuse_environment(task, "bubblewrap", ("image",), fix)
             if archive := self._settings.rootfs:
-                refuse_environment(task, "an exported image", ("pip", "npm", "conda"), ", or leave out --rootfs")
+                refuse_environment(task, "an exported image", ("pip", "npm", "conda", "web"), ", or leave out --rootfs")
         mounts = self.cache.agent(agent, servers, say)
         if archive:
             return self._on_image(archive, mounts, say)
         python = self.cache.python(self._python, environment.pip, say)
         mounts = {layout.KEEPER: self._keeper(False, say), layout.PYTHON: python} | mounts
-        return self._root(mounts | self.cache.tools(task, say))
+        mounts |= self.cache.tools(task, say)
+        return self._for_web(mounts, environment, say) if environment.web else self._root(mounts)
+
+    def _for_web(self, mounts: dict[str, Path], environment: Environment, say: Say) -> Root:
+        chromium = browser.find_chromium(self._settings.chromium)
+        root = self._root(mounts | self.cache.web(environment.web_packages, say) | browser.browser_mounts(chromium))
+        env = root.env | web.variables(root.env["PATH"], f"{browser.FOLDER}/{chromium.name}")
+        return root.model_copy(update={"env": env, "digest": "host:" + digest_of(root.digest, chromium.stat().st_size)})
 
     def _on_image(self, archive: Path, mounts: dict[str, Path], say: Say) -> Root:
         def unpack(folder: Path) -> None:

@@ -11,11 +11,12 @@ from trialbox.core import layout
 from trialbox.core.agent import Agent
 from trialbox.core.environment import Environment, Install, Packages
 from trialbox.core.errors import InputError
+from trialbox.core.frozen import digest_of
 from trialbox.core.limits import MB
 from trialbox.core.placeholders import machine_name
 from trialbox.core.sandbox import Isolation, Root, Say
 from trialbox.core.task import Task
-from trialbox.sandbox import contents
+from trialbox.sandbox import contents, web
 from trialbox.sandbox.choose import Context
 from trialbox.sandbox.docker import leftovers
 from trialbox.sandbox.docker.builder import LABEL, RUNNER, Builder
@@ -115,7 +116,13 @@ class DockerBackend:
         # A volume that an image declares would be writable, with no cap. An empty source hides it instead.
         mounts = dict.fromkeys(config.get("Volumes") or (), "") | mounts
         env = {"PATH": contents.SYSTEM_PATH} | dict(item.split("=", 1) for item in config.get("Env") or ())
-        return Root(digest=image.id, base=image.id, mounts=mounts, env=env)
+        digest = image.id
+        if task and task.environment.web:
+            parts = images.web(task.environment.web_packages, say)
+            mounts |= {place: volume(part, place).name for place, part in parts.items()}
+            env |= web.variables(env["PATH"], web.DEBIAN_CHROMIUM)
+            digest += "+" + digest_of([part.id for part in parts.values()])
+        return Root(digest=digest, base=image.id, mounts=mounts, env=env)
 
     def close(self) -> None:
         self._fleet.close()

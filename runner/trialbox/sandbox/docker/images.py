@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from docker.errors import APIError
@@ -17,7 +17,7 @@ from trialbox.core.once import Once
 from trialbox.core.sandbox import Say
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree, overlay, read_tree
-from trialbox.sandbox import contents
+from trialbox.sandbox import contents, web
 from trialbox.sandbox.docker import host
 from trialbox.sandbox.docker.builder import Builder, Image
 from trialbox.sandbox.tools import run_tool
@@ -105,6 +105,13 @@ class Images:
         arguments["INSTALLER"] = " ".join(installer)
         return self._builder.build(f"{name}-packages", _shipped("packages"), say, arguments, self._for_packages)
 
+    def web(self, packages: Sequence[str], say: Say) -> dict[str, Image]:
+        """By the folder that each holds."""
+        runtime = self.packages("web", web.RUNTIME, layout.WEB, say)
+        arguments = {"BASE": self.base(say).id, "WEB": runtime.id, "PACKAGES": " ".join(packages)}
+        stock = self._builder.build("stock", _shipped("web"), say, arguments, self._for_packages)
+        return {layout.WEB: runtime, layout.STOCK: stock}
+
     def program(self, agent: Agent, say: Say) -> Image:
         """An image that has the agent's program under /opt/agent."""
         install = agent.manifest.install
@@ -128,9 +135,9 @@ class Images:
             return self._builder.build(
                 "task", task.build_context, say, {}, dockerfile=Path(environment.dockerfile).name
             )
-        image = self.base(say)
-        if environment.apt or environment.pip:
-            arguments = {"BASE": image.id, "APT": " ".join(environment.apt), "PIP": " ".join(environment.pip)}
+        image, apt = self.base(say), (*environment.apt, *web.DEBIAN_PACKAGES * environment.web)
+        if apt or environment.pip:
+            arguments = {"BASE": image.id, "APT": " ".join(apt), "PIP": " ".join(environment.pip)}
             image = self._builder.build("environment", _shipped("environment"), say, arguments, self._for_packages)
         if environment.tools:
             tools = self.packages("tools", environment.tools, layout.TOOLS, say)

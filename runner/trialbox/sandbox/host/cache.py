@@ -18,8 +18,8 @@ from trialbox.core.once import Once
 from trialbox.core.placeholders import machine_name
 from trialbox.core.sandbox import Say
 from trialbox.core.task import Task
-from trialbox.core.tree import tree_digest
-from trialbox.sandbox import contents
+from trialbox.core.tree import read_tree, tree_digest
+from trialbox.sandbox import contents, web
 from trialbox.sandbox.host.folders import remove_tree, write_tree
 from trialbox.sandbox.tools import run_tool
 from trialbox.settings import Settings
@@ -61,6 +61,20 @@ class HostCache:
             return {}
         folder = self._packages(f"task {task.ref.id}", task.environment.tools, layout.TOOLS, {}, say)
         return {layout.TOOLS: folder, layout.NODE_MODULES: folder / "node_modules"}
+
+    def web(self, packages: Sequence[str], say: Say) -> dict[str, Path]:
+        """A task's own packages are added to a copy of the starter's, so nothing is compiled twice."""
+        runtime, source = self._packages("web", web.RUNTIME, layout.WEB, {}, say), assets.IMAGES / "web"
+
+        def fill(folder: Path, more: Sequence[str] = ()) -> None:
+            if more:
+                shutil.copytree(starter, folder, symlinks=True, dirs_exist_ok=True)
+            run_tool([runtime / "runtime/bin/node", source / "stock.cjs", runtime, folder, *more], "npm cache", say)
+
+        stock = starter = self.entry("stock", (runtime.name, tree_digest(read_tree(source))), fill)
+        if packages:
+            stock = self.entry("stock", (starter.name, packages), lambda folder: fill(folder, packages))
+        return {layout.WEB: runtime, layout.STOCK: stock}
 
     def agent(self, agent: Agent | None, servers: Packages | None, say: Say) -> dict[str, Path]:
         """Its adapter, its program and its MCP servers."""
