@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Protocol
 
 from pydantic import Field, StrictBool
 
@@ -11,8 +11,9 @@ from trialbox.core.errors import FaultError
 from trialbox.core.frozen import Frozen
 from trialbox.core.sandbox import Sandbox, Sink
 from trialbox.core.task import Task
-from trialbox.core.tree import Tree
+from trialbox.core.tree import Entry, Tree
 from trialbox.core.usage import Usage
+from trialbox.core.web import WebResult
 
 
 class Grade(Frozen):
@@ -26,6 +27,7 @@ class Grade(Frozen):
     """The outcome of each expected test or case. Only "passed" is a pass."""
     exit_code: int | None = None
     flags: tuple[str, ...] = ()
+    web: WebResult | None = None
     # The engine fills in the rest.
     weight: float = 1.0
     required: bool = True
@@ -60,6 +62,17 @@ class Conduct:
     """That of its adapter."""
 
 
+class Exhibits(Protocol):
+    """A grader's own folder of files. A place is a path from the trial's folder."""
+
+    def place(self, name: str) -> str: ...
+
+    def log(self, name: str) -> AbstractContextManager[Sink]: ...
+
+    def save(self, name: str, entry: Entry) -> str:
+        """Returns its place."""
+
+
 @dataclass(frozen=True)
 class Evidence:
     task: Task
@@ -74,6 +87,7 @@ class Evidence:
     is_reference: bool = False
     ask: Callable[[JudgeModel, dict[str, Any]], str] = _no_judge
     """Sends a chat request to the grader's judge, and returns what that says."""
+    exhibits: Exhibits | None = None
 
 
 class Grader(Frozen):

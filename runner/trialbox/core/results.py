@@ -81,6 +81,7 @@ class TrialResult(Verdict, Slot):
     agent_flags: tuple[str, ...] = ()
     """Those of `flags` that are not from grading."""
     scripted: bool = False
+    protocol: str | None = None
     task_digest: str = ""
     """Of the task as it was when this was graded."""
     folder: str = ""

@@ -64,6 +64,12 @@ class Sandbox(Protocol):
     def get(self, folder: str, known: Tree) -> Snapshot:
         """Read a folder, once its processes are dead. Content that equals the known tree's is not sent again."""
 
+    def listen(self, port: int, dial: Dial) -> None:
+        """Have each connection to a port of its loopback answered from outside."""
+
+    def connect(self, port: int) -> socket.socket:
+        """To a port of its loopback. If nothing listens there, the connection ends at once."""
+
     def kill(self) -> None:
         """Return when every process in the sandbox is dead. Its files stay."""
 

@@ -4,7 +4,7 @@ import threading
 import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,12 +15,13 @@ from trialbox.core.frozen import Frozen
 from trialbox.core.grading import Conduct, Evidence, Grade, Grader, JudgeModel
 from trialbox.core.limits import MB, Limits
 from trialbox.core.once import Once
-from trialbox.core.results import Network
+from trialbox.core.results import Network, TrialResult
 from trialbox.core.sandbox import Backend, Isolation, Root, SandboxSpec
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree
 from trialbox.core.usage import Usage
 from trialbox.engine.network import open_sandbox
+from trialbox.store.exhibits import ExhibitFolder
 from trialbox.store.logs import CappedLog
 from trialbox.store.transcript import load_transcript
 
@@ -61,6 +62,13 @@ class Bench:
 class Submission:
     tree: Tree
     conduct: Callable[[], Conduct] = Conduct
+    folder: Path | None = None
+    """Its trial's."""
+
+
+def submission_of(tree: Tree, folder: Path, result: TrialResult) -> Submission:
+    conduct = conduct_in(folder, result.usage, result.seconds or 0.0)
+    return Submission(tree, lambda: replace(conduct(), exit_code=result.exit_code, protocol=result.protocol), folder)
 
 
 def conduct_in(folder: Path, usage: Usage, seconds: float) -> Callable[[], Conduct]:
@@ -103,12 +111,14 @@ class Grading:
         sandbox = partial(
             open_sandbox, self._bench.backend, self._room, self._terms.network.grader, logs / "grader-network.jsonl"
         )
-        grades = []
+        grades, limit = [], int(self._terms.limits.log_mb * MB)
+        base = submission.folder if submission.folder and logs.is_relative_to(submission.folder) else logs
         for index, grader in enumerate(graders_of(task)):
-            with CappedLog(logs / f"grader-{index + 1}.log", int(self._terms.limits.log_mb * MB)) as log:
+            with CappedLog(logs / f"grader-{index + 1}.log", limit) as log:
                 par = reference[index] if reference else None
+                files = ExhibitFolder(logs / f"grader-{index + 1}", base, limit)
                 evidence = Evidence(
-                    task, submission.tree, sandbox, log.write, submission.conduct, par, is_reference, self._ask
+                    task, submission.tree, sandbox, log.write, submission.conduct, par, is_reference, self._ask, files
                 )
                 grades.append(
                     grade_with(grader, evidence).model_copy(
@@ -141,6 +151,7 @@ def grade_with(grader: Grader, evidence: Evidence) -> Grade:
                 "reason": reason,
                 "tests": tests,
                 "exit_code": None,
+                "web": None,
                 "flags": (reason,),
             }
         )

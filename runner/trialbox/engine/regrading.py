@@ -11,7 +11,7 @@ from trialbox.core.results import EarlierVerdict, RunMeta, TrialResult, Verdict
 from trialbox.core.sandbox import Say
 from trialbox.core.task import Task
 from trialbox.core.tree import tree_digest
-from trialbox.engine.bench import Bench, Submission, Terms, conduct_in
+from trialbox.engine.bench import Bench, Terms, submission_of
 from trialbox.engine.examiner import Examiner
 from trialbox.engine.preparing import prepare
 from trialbox.engine.provenance import task_record
@@ -87,7 +87,7 @@ def _again(folder: RunFolder, result: TrialResult, examiner: Examiner, validates
         if validates:
             examiner.validate()
         tree = load_changes(work, examiner.task.workspace)
-        return examiner.grade(Submission(tree, conduct_in(work, result.usage, result.seconds or 0.0)), logs)
+        return examiner.grade(submission_of(tree, work, result), logs)
 
     earlier = EarlierVerdict(**{name: getattr(result, name) for name in EarlierVerdict.model_fields})
     record = result.model_copy(update={"earlier_verdicts": (*result.earlier_verdicts, earlier)})

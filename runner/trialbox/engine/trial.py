@@ -10,7 +10,7 @@ from tenacity import Retrying, retry_if_result, stop_after_attempt, wait_exponen
 from trialbox.core.errors import FaultError, is_disk_full, whole
 from trialbox.core.results import Fault, TrialResult, Verdict
 from trialbox.engine.attempt import Attempt, run_agent
-from trialbox.engine.bench import Submission, conduct_in
+from trialbox.engine.bench import submission_of
 from trialbox.engine.examiner import Examiner
 from trialbox.engine.scoring import MAX_FLAGS
 from trialbox.engine.worker import TrialSpec, Worker
@@ -69,7 +69,7 @@ def _capped(flags: Iterable[str]) -> tuple[str, ...]:
 def _try(spec: TrialSpec, worker: Worker) -> tuple[TrialResult, bool]:
     """The saved result, and whether its fault may pass."""
     record = worker.folder.next_attempt(spec.slot).model_copy(
-        update={"scripted": bool(spec.route and spec.route.scripted)}
+        update={"scripted": bool(spec.route and spec.route.scripted), "protocol": spec.agent.manifest.protocol}
     )
     attempt = Attempt(
         record.stop, record.exit_code, record.seconds, record.model_seconds, record.usage, list(record.agent_flags)
@@ -106,5 +106,5 @@ def _play(spec: TrialSpec, worker: Worker, examiner: Examiner, record: TrialResu
         if attempt.provider_fault:
             raise attempt.provider_fault
         worker.folder.save_ungraded(_with(record, attempt))
-    submission = Submission(tree, conduct_in(folder, attempt.usage, attempt.seconds or 0.0))
+    submission = submission_of(tree, folder, _with(record, attempt))
     return (examiner.grade_oracle if spec.agent.is_oracle else examiner.grade)(submission, folder)

@@ -2,10 +2,11 @@
 
 import re
 from pathlib import Path
+from urllib.parse import quote
 
 from jinja2 import Environment
 
-from trialbox.report import tables
+from trialbox.report import tables, web
 from trialbox.report.view import View
 
 METHOD = (
@@ -15,7 +16,8 @@ METHOD = (
 
 
 def _tables(view: View) -> list[tables.Table]:
-    return [table for table in (tables.standings(view), tables.faults(view), tables.trials(view)) if table.rows]
+    every = (tables.standings(view), tables.faults(view), tables.trials(view), *web.tables_of_run(view))
+    return [table for table in every if table.rows]
 
 
 def html(view: View) -> str:
@@ -33,6 +35,8 @@ def markdown(view: View) -> str:
 
 
 def _as_text(cell: str) -> str:
+    if isinstance(cell, tables.Link):
+        return f"[{cell}]({quote(cell.target)})"
     return (
         re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", cell).replace("&", "&amp;").replace("<", "&lt;")
     )

@@ -18,6 +18,17 @@ class Table:
     rows: list[list[str]]
 
 
+class Link(str):
+    """A cell that leads to a file of the run."""
+
+    target: str
+
+    def __new__(cls, text: str, target: str) -> "Link":
+        link = super().__new__(cls, text)
+        link.target = target
+        return link
+
+
 def printable(text: str) -> str:
     """Names and messages may come from an agent. They stay on one line and cannot steer a terminal."""
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

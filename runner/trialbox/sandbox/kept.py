@@ -1,13 +1,14 @@
 """The sandbox that every backend with a keeper hands out."""
 
 import itertools
+import socket
 from collections.abc import Mapping
 from concurrent.futures import Future
 
 from trialbox.core import layout
 from trialbox.core.errors import FaultError
 from trialbox.core.limits import MB, Exceeded
-from trialbox.core.sandbox import Command, SandboxSpec, Snapshot
+from trialbox.core.sandbox import Command, Dial, SandboxSpec, Snapshot
 from trialbox.core.tree import Tree
 from trialbox.sandbox.keeper import frames
 from trialbox.sandbox.link import Link, Pipe
@@ -35,15 +36,23 @@ class KeptProcess:
 class KeptSandbox:
     def __init__(self, pipe: Pipe, spec: SandboxSpec) -> None:
         self._link, self._spec = Link(pipe), spec
+        self._relay = Relay(self._link)
+        self._link.on_open = self._relay.answer
         self.places = layout.Places()
         self.env: Mapping[str, str] = spec.root.env | self.places.variables()
 
     def begin(self) -> None:
         doors = {self.places.gateway_port: self._spec.dial, self.places.proxy_port: self._spec.proxy}
-        dials = {port: dial for port, dial in doors.items() if dial}
-        self._link.on_open = Relay(self._link, dials).connect
-        for port in dials:
-            self._link.request(frames.LISTEN, self._link.new_channel(), b"%d" % port)
+        for port, dial in doors.items():
+            if dial:
+                self.listen(port, dial)
+
+    def listen(self, port: int, dial: Dial) -> None:
+        self._relay.dials.setdefault(port, dial)
+        self._link.request(frames.LISTEN, self._link.new_channel(), b"%d" % port)
+
+    def connect(self, port: int) -> socket.socket:
+        return self._relay.connect(port)
 
     @property
     def exceeded(self) -> Exceeded | None:
@@ -82,3 +91,4 @@ class KeptSandbox:
 
     def close(self) -> None:
         self._link.close()
+        self._relay.close()

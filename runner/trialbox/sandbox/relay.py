@@ -1,9 +1,9 @@
-"""Joins each connection that the keeper accepts to one that the gateway or the proxy answers."""
+"""Joins connections inside a sandbox to sockets of the runner: the gateway's, the proxy's or another sandbox's."""
 
 import socket
 import threading
-from collections.abc import Mapping
 from contextlib import suppress
+from itertools import count
 from queue import SimpleQueue
 
 from trialbox.core.sandbox import Dial
@@ -14,44 +14,72 @@ MAX_WAITING = 1 << 27
 
 
 class Relay:
-    """The pipe's reader never waits for the gateway. While it did, Podman would carry nothing the other way either."""
+    """The pipe's reader never waits for a peer. While it did, Podman would carry nothing the other way either."""
 
-    def __init__(self, link: Link, dials: Mapping[int, Dial]) -> None:
-        self._link, self._dials = link, dials
-        self._waiting, self._counting = 0, threading.Lock()
+    def __init__(self, link: Link) -> None:
+        self._link, self._inward = link, count(frames.FIRST_INWARD)
+        self._waiting, self._lock, self._is_closed = 0, threading.Lock(), False
+        self._ours: set[socket.socket] = set()
+        self.dials: dict[int, Dial] = {}
 
     def _count(self, change: int) -> int:
-        with self._counting:
+        with self._lock:
             self._waiting += change
             return self._waiting
 
-    def connect(self, channel: int, port: int) -> None:
-        gateway, queue = self._dials[port](), SimpleQueue[bytes]()
+    def answer(self, channel: int, port: int) -> None:
+        self._carry(channel, self.dials[port]())
+
+    def connect(self, port: int) -> socket.socket:
+        (ours, theirs), channel = socket.socketpair(), next(self._inward)
+        with self._lock:
+            self._ours.add(ours)
+            if self._is_closed:
+                _hang_up(ours)
+        self._carry(channel, ours)
+        self._link.send(frames.pack(frames.CONNECT, channel, b"%d" % port))
+        return theirs
+
+    def close(self) -> None:
+        """Whoever connected would otherwise wait for ever."""
+        with self._lock:
+            self._is_closed = True
+            for ours in self._ours:
+                _hang_up(ours)
+
+    def _carry(self, channel: int, peer: socket.socket) -> None:
+        queue = SimpleQueue[bytes]()
 
         def take(_kind: int, data: bytes) -> None:
             if self._count(len(data)) > MAX_WAITING:
-                with suppress(OSError):
-                    gateway.shutdown(socket.SHUT_RDWR)
+                _hang_up(peer)
             queue.put(data)
 
-        def to_gateway() -> None:
+        def to_peer() -> None:
             while data := queue.get():
-                with suppress(OSError):  # The gateway has hung up, which the other direction reports.
-                    gateway.sendall(data)
+                with suppress(OSError):  # The peer has hung up, which the other direction reports.
+                    peer.sendall(data)
                 self._count(-len(data))
             with suppress(OSError):
-                gateway.shutdown(socket.SHUT_WR)
+                peer.shutdown(socket.SHUT_WR)
 
         def to_sandbox() -> None:
-            with gateway:
+            with peer:
                 with suppress(OSError):
-                    while data := gateway.recv(frames.CHUNK):
+                    while data := peer.recv(frames.CHUNK):
                         self._link.send(frames.pack(frames.DATA, channel, data))
                 del self._link.handlers[channel]
                 queue.put(b"")
                 self._link.send(frames.pack(frames.DATA, channel))
                 upward.join()
+                with self._lock:
+                    self._ours.discard(peer)
 
         self._link.handlers[channel] = take
-        (upward := threading.Thread(target=to_gateway, daemon=True)).start()
+        (upward := threading.Thread(target=to_peer, daemon=True)).start()
         threading.Thread(target=to_sandbox, daemon=True).start()
+
+
+def _hang_up(peer: socket.socket) -> None:
+    with suppress(OSError):
+        peer.shutdown(socket.SHUT_RDWR)

@@ -138,6 +138,6 @@ class RunFolder:
         return sorted(results, key=lambda slot: (natural(slot.task), slot.agent, slot.model or "", slot.repeat))
 
     def write_lines(self, results: Iterable[TrialResult]) -> None:
-        grades = {"grades": {"__all__": {"tests"}}}
+        grades = {"grades": {"__all__": {"tests": True, "web": {"tests"}}}}
         brief: Any = {**grades, "agent_flags": True, "earlier_verdicts": {"__all__": grades}}
         self.write("run.jsonl", "".join(result.model_dump_json(exclude=brief) + "\n" for result in results))

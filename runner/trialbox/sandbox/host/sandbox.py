@@ -14,7 +14,7 @@ from trialbox.core import layout
 from trialbox.core.errors import FaultError, RefusedError, is_disk_full
 from trialbox.core.layout import Places
 from trialbox.core.limits import MB, Exceeded
-from trialbox.core.sandbox import Command, SandboxSpec, Snapshot
+from trialbox.core.sandbox import Command, Dial, SandboxSpec, Snapshot
 from trialbox.core.tree import Tree
 from trialbox.sandbox.host.folders import discard_tree, write_tree
 from trialbox.sandbox.host.port import GatewayPort
@@ -23,6 +23,7 @@ from trialbox.sandbox.keeper import files
 from trialbox.sandbox.transfer import Receiver, entry_fields
 
 LOOK_EVERY = 0.25
+_NO_LOOPBACK = "this backend's sandboxes have no loopback of their own"
 
 
 class Confinement(Protocol):
@@ -138,6 +139,12 @@ class HostSandbox:
         for frame in files.differences(os.fsencode(folder), {name: rest for name, *rest in fields}, budget):
             receiver.take(*frame)
         return receiver.snapshot()
+
+    def listen(self, port: int, dial: Dial) -> None:
+        raise RefusedError(_NO_LOOPBACK)
+
+    def connect(self, port: int) -> socket.socket:
+        raise RefusedError(_NO_LOOPBACK)
 
     def kill(self) -> None:
         with self._lock:

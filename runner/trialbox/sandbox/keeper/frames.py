@@ -22,8 +22,9 @@ OPEN = 11  # port. A connection to it, on a channel of the keeper's choosing
 LEFT_OUT = 12  # path, reason
 FOLDER = 13  # the folder that the entries of a PUT go into
 LIMIT = 14  # the name of a limit that was reached; every process is then killed
+CONNECT = 15  # port. A connection to it, on a channel of the runner's choosing. If it fails, its DATA ends at once.
 
-FIRST_CONNECTION = 1 << 31
+FIRST_CONNECTION, FIRST_INWARD = 2 << 30, 3 << 30
 
 
 def pack(kind: int, channel: int, payload: bytes = b"") -> bytes:

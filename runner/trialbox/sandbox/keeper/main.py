@@ -10,6 +10,10 @@ from .guard import guard
 from .streams import Streams
 from .watch import Watch
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import _socket
+
 MAX_CONNECTIONS = 256
 LOOK_EVERY_MS = 50
 
@@ -67,6 +71,8 @@ class Keeper:
                     self._streams.send(frames.FAILED, channel, name + str(error.strerror).encode())
                 else:
                     self._streams.send(frames.DONE, channel)
+            elif kind == frames.CONNECT:
+                self._connect(channel, int(payload))
             elif kind == frames.FOLDER:
                 self._writers[channel] = files.Writer(payload)
             elif channel in self._writers:
@@ -135,10 +141,7 @@ class Keeper:
         self._streams.drain()
 
     def _listen(self, _channel: int, fields: list[bytes]) -> None:
-        import _socket
-
-        listener = _socket.socket(_socket.AF_INET, _socket.SOCK_STREAM | _socket.SOCK_NONBLOCK)
-        listener.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
+        listener = _new_socket()
         listener.bind(("127.0.0.1", int(fields[0])))
         listener.listen(MAX_CONNECTIONS)
 
@@ -152,10 +155,17 @@ class Keeper:
                 return
             self._connection += 1
             self._streams.send(frames.OPEN, self._connection, fields[0])
-            self._streams.add_source(self._connection, fd)
-            self._streams.add_sink(self._connection, os.dup(fd))
+            self._streams.add_connection(self._connection, fd)
 
         self._streams.watch(listener.fileno(), accept, urgent=False)
+
+    def _connect(self, channel: int, port: int) -> None:
+        try:
+            client = _new_socket()
+            client.connect_ex(("127.0.0.1", port))
+            self._streams.add_connection(channel, client.detach())
+        except OSError:
+            self._streams.send(frames.DATA, channel)
 
     def _put(self, channel: int, _fields: list[bytes]) -> None:
         writer = self._writers.pop(channel)
@@ -167,6 +177,14 @@ class Keeper:
         for kind, payload in files.differences(fields[0], self._known.pop(channel, {}), int(fields[1])):
             self._streams.send(kind, channel, payload)
             self._streams.catch_up()
+
+
+def _new_socket() -> "_socket.socket":
+    import _socket
+
+    made = _socket.socket(_socket.AF_INET, _socket.SOCK_STREAM | _socket.SOCK_NONBLOCK)
+    made.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
+    return made
 
 
 def main() -> None:

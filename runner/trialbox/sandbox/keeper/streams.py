@@ -70,6 +70,10 @@ class Streams:
         os.set_blocking(fd, False)
         self._sinks[channel] = fd, bytearray()
 
+    def add_connection(self, channel: int, fd: int) -> None:
+        self.add_sink(channel, os.dup(fd))
+        self.add_source(channel, fd)
+
     def drain(self) -> None:
         """Send what the pipes hold now, so that a command's output arrives before its exit code."""
         for channel in list(self._sources):
