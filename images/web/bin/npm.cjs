@@ -17,7 +17,7 @@ function explain(code) {
   if (code && locked && !words.includes(UNLOCKED)) {
     console.error(`trialbox: the lock file was set aside, as the offline npm cache lacks its ${locked}`);
     const again = [...words.map((word) => (word === "ci" ? "install" : word)), UNLOCKED];
-    process.exitCode = spawnSync(`${__dirname}/${program}`, again, { stdio: "inherit" }).status ?? 1;
+    process.exit(spawnSync(`${__dirname}/${program}`, again, { stdio: "inherit" }).status ?? 1);
   } else if (code) {
     const spec = LACKS.map((pattern) => pattern.exec(errors)?.[1]).find(Boolean);
     if (!spec) return;

@@ -65,7 +65,7 @@ def _lines(one: "Grade", out: Path) -> Iterator[str]:
         yield from (f"{out / log} ends:", *(f"  {line[:300]}" for line in last), "") if last else ()
     yield from one.flags
     counts = one.web.platform
-    yield f"{one.reason}."
+    yield one.reason
     yield f"Score: {counts.score:.1f}. Features: {counts.feature_implemented_count}/{one.web.own.feature_total_count}."
 
 
