@@ -27,6 +27,7 @@ bench:  ## The figures in docs/performance.md
 	@$(PYTHON) scripts/bootstrap.py demo
 	$(BIN)/python tests/benchmarks/overhead.py
 	$(BIN)/python tests/benchmarks/gateway.py
+	$(BIN)/python tests/benchmarks/web.py
 
 lock:  ## After a change to the dependencies in pyproject.toml
 	@$(PYTHON) scripts/bootstrap.py lock
