@@ -23,11 +23,12 @@ VISITS = """test('REQ-1: counts', async ({ page }) => {
 });"""
 
 
-def test_four_trials_at_once_each_have_port_3000_and_sqlite3_and_no_sight_of_the_tests(backend_name):
-    backend = {"backend/package.json": web.package(start="node server.js"), "backend/server.js": COUNTING}
+@web.on_both_backends
+def test_four_trials_at_once_each_have_port_3000_and_sqlite3_and_no_sight_of_the_tests(require, backend):
+    server = {"backend/package.json": web.package(start="node server.js"), "backend/server.js": COUNTING}
     script = "cd backend; npm install sqlite3; node -e 'console.log(require(\"sqlite3\").VERSION)'"
-    agent, task = web.agent("maker", web.APP | backend, script), web.task({"REQ-1.spec.ts": web.HEAD + VISITS})
-    results = run(backend_name, task, agent, options=["--repeats", 4, "--jobs", 4])
+    agent, task = web.agent("maker", web.APP | server, script), web.task({"REQ-1.spec.ts": web.HEAD + VISITS})
+    results = run(require(backend), task, agent, options=["--repeats", 4, "--jobs", 4])
     assert [(one["passed"], one["grades"][0]["web"]["platform"]["score"]) for one in results] == [(True, 100)] * 4
     assert all(re.search(r"^3\.\d+\.\d+$", log(one), re.MULTILINE) for one in results)
     logs = [log(one, "grader-1/start.log") for one in results]
@@ -67,7 +68,7 @@ def test_a_failed_test_leaves_evidence_that_the_reports_lead_to(any_backend):
     labels, validation = result["flags"]
     assert re.fullmatch(r"warning: inputs without a visible label.*: 'bare on /'", labels)
     assert re.fullmatch(r"warning: .* browser's own validation.*: 'mail on /'\. .*", validation)
-    assert [bool(test["trace"]) for test in found["tests"]] == [False, False, True, False]
+    assert [test["name"] for test in found["tests"] if test["trace"]] == ["fills <b>in</b>"]
 
     def check_links(grader_folder):
         page = Path("run/report.html").read_text(encoding="utf-8")

@@ -85,7 +85,7 @@ def test_a_lock_file_from_elsewhere_and_stale_modules_do_not_stop_an_app(any_bac
     assert not Path("my äpp/frontend/package-lock.json").exists()
 
 
-@pytest.mark.parametrize("backend", ["bwrap", pytest.param("docker", marks=pytest.mark.proof)])
+@web.on_both_backends
 def test_further_packages_join_the_cache(require, backend):
     build = web.package({"is-number": "^6", "is-odd": "^2"}, build="node -r is-number -r is-odd -e 0")
     task = web.task({"a.spec.ts": web.HEAD + "test('a', () => {});"}, {"web_packages": ["is-number@6.0.0"]})

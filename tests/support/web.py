@@ -4,9 +4,13 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
 from support import files
 from support.command import trialbox
 
+# Docker's images for web tasks take minutes to build.
+on_both_backends = pytest.mark.parametrize("backend", ["bwrap", pytest.param("docker", marks=pytest.mark.proof)])
 HEAD = "import { expect, test } from '@playwright/test';\n"
 TREE = "id: ROOT\nchildren:\n" + "".join(f"- {{id: REQ-{n}, name: Part {n}}}\n" for n in (1, 2, 3))
 GREETS = (
