@@ -9,7 +9,7 @@ from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl
 
-EMAIL, PASSWORD, KEY = "entrant@example.com", "pässword with spaces", "made-up-key-0123456789"
+EMAIL, PASSWORD, KEY = "entrant@example.com", "pässword with spaces", "made-up-key-q7Zx41Lm90Ty"
 COOKIES = ("arcbench_session=s3ss10n", "arc_api_sticky=node-2")
 
 

@@ -10,6 +10,7 @@ import httpx
 from trialbox.arc.platform_runs import printable
 from trialbox.core.errors import InputError
 from trialbox.gateway.secrecy import Redactor
+from trialbox.settings import variables
 
 SESSION = "arcbench_session"
 
@@ -50,7 +51,7 @@ def api_address(url: str) -> str:
 class Platform:
     def __init__(self, address: str, email: str, password: str, key: str = "") -> None:
         self.address, self.email = address, email
-        self._password, self._key = password, Redactor(key, {})
+        self._password, self._key = password, Redactor(key, variables())
         self._client = httpx.Client(base_url=address, timeout=httpx.Timeout(120, connect=15), follow_redirects=False)
 
     def __enter__(self) -> Self:

@@ -1,11 +1,14 @@
 """What is sent to the platform."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from trialbox.agents.arc.files import agent_root, below, entry_point, incomplete, is_secret, missing_files
+from trialbox.agents.arc.files import agent_root, below, entry_point, incomplete, missing_files
+from trialbox.arc.keys import keys_in, known_secrets
+from trialbox.arc.packing import MAX_BYTES
 from trialbox.core.errors import InputError
 from trialbox.core.frozen import digest_of
 from trialbox.core.zips import read_zip
@@ -13,7 +16,7 @@ from trialbox.core.zips import read_zip
 _RUNTIMES = {"main.py": "python", "index.js": "javascript", "index.ts": "typescript"}
 
 
-def read_archive(path: Path) -> tuple[bytes, str]:
+def read_archive(path: Path, key: str, variables: Mapping[str, str]) -> tuple[bytes, str]:
     """Its content and its runtime, if it is fit to be sent."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Make its zip with `trialbox arc pack`.")
@@ -21,8 +24,10 @@ def read_archive(path: Path) -> tuple[bytes, str]:
     files = below(tree, agent_root(tree, path))
     if missing_files(files):
         raise incomplete(files, path)
-    if secret := next((name for name in tree if any(map(is_secret, name.split("/")))), None):
-        raise InputError(f"{path}: it holds {secret!r}, which is private. Make the zip with `trialbox arc pack`.")
+    if found := next(keys_in(tree, known_secrets({**variables, "API_KEY": key}, path)), None):
+        raise InputError(f"{path}: {found}. Make the zip with `trialbox arc pack`.")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path}: the platform takes {MAX_BYTES / 1e6:.0f} MB at most. Leave the large files out.")
     return path.read_bytes(), _RUNTIMES[entry_point(files) or "main.py"]
 
 

@@ -23,7 +23,9 @@ class _Loader(yaml.SafeLoader):
         text.line = node.start_mark.line + 1
         return text
 
-    def table(self, node: yaml.MappingNode) -> Table:
+    def table(self, node: yaml.Node) -> Table:
+        if not isinstance(node, yaml.MappingNode):
+            raise yaml.MarkedYAMLError(problem="expected keys and values", problem_mark=node.start_mark)
         lines: dict[str, int] = {}
         for key, _ in node.value:
             if not isinstance(key, yaml.ScalarNode):

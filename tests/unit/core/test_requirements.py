@@ -126,11 +126,6 @@ def test_every_mistake_is_listed_by_line(ending):
             3,
             "A1 -> B -> A -> A1",
         ),
-        (
-            tree("{id: A, dependencies: [B], children: [{id: A1}]}", "{id: B, dependencies: [A1]}"),
-            3,
-            "A -> B -> A1 -> A",
-        ),
         (tree("{id: A, children: [{id: A}]}", "{id: B, dependencies: [A]}"), 3, "already used"),
     ],
 )

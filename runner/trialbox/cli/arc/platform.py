@@ -53,10 +53,11 @@ def submit(
     """
     from trialbox.arc import submitting
     from trialbox.arc.upload import Upload, read_archive
+    from trialbox.settings import variables
 
     address = _address(url)
-    content, runtime = read_archive(archive)
     key = _credential(api_key_env, "Model API key, which the platform will keep").strip()
+    content, runtime = read_archive(archive, key, variables())
     upload = Upload(content, runtime, name=name or archive.stem, api_key=key, **terms)
     with _session(
         address, "Run the same command again: it goes on from here, and starts no second run.", key
