@@ -57,8 +57,8 @@ def test_a_defect_fails_its_requirement_alone(any_backend, task, name):
     right, wrong = DEFECTS[task, name]
     (path,) = (path for path in Path("app").rglob("*.*") for _ in range(path.read_text().count(right)))
     path.write_text(path.read_text().replace(right, wrong))
-    done = trialbox("arc", "grade", "app", DATASETS / "web" / task, "--backend", any_backend, "--json", status=1)
-    result = json.loads(done.stdout)
+    done = trialbox("arc", "grade", "app", DATASETS / "web" / task, "--backend", any_backend, "--json")
+    result = json.loads(done.stdout)["grades"][0]["web"]
     statuses = {one["id"]: one["status"] for one in result["requirements"] if one["id"] in requirements(task)}
     assert statuses == dict.fromkeys(requirements(task), "passed") | {name: "failed"}
 

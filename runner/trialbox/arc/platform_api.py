@@ -7,9 +7,9 @@ from typing import Any, Self
 
 import httpx
 
-from trialbox.arc.platform_runs import printable
 from trialbox.core.errors import InputError
 from trialbox.gateway.secrecy import Redactor
+from trialbox.report.tables import printable
 from trialbox.settings import variables
 
 SESSION = "arcbench_session"

@@ -8,8 +8,9 @@ from pydantic import ValidationError
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
 
 from trialbox.arc.platform_api import Platform, UnsettledError
-from trialbox.arc.platform_runs import Record, Run, printable
+from trialbox.arc.platform_runs import Record, Run
 from trialbox.core.sandbox import Say
+from trialbox.report.tables import printable
 
 TRIES, LONGEST_PAUSE, LONGEST_POLL = 6, 120, 15
 Result = TypeVar("Result")

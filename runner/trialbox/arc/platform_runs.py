@@ -10,11 +10,6 @@ PENDING, DELETED = "PENDING", "DELETED"
 _UNFINISHED = ("FAILED", "CANCELLED", "ERROR", "TIMEOUT", "REJECTED", DELETED)
 
 
-def printable(text: str) -> str:
-    """On one line, and with nothing that a terminal would obey. An agent can choose the text of an error."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in " ".join(text.split()))
-
-
 class Reply(BaseModel):
     model_config = ConfigDict(frozen=True, extra="allow")
 

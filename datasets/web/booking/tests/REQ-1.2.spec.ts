@@ -1,5 +1,5 @@
 import { test } from '@playwright/test';
-import { isGuest, newMember, register, says } from './site';
+import { isGuest, newAccount, newMember, register, says } from './site';
 
 test('REQ-1.2: refuse invalid values', async ({ page }) => {
   await register(page, { ...newAccount(), Name: '' });

@@ -123,7 +123,7 @@ def _session(address: str, advice: str, key: str = "") -> Iterator["Platform"]:
 def _finish(platform: "Platform", run: "Run", wait: bool, as_json: bool) -> None:
     from trialbox.arc.platform_api import DeniedError
     from trialbox.arc.platform_reading import wait_for
-    from trialbox.arc.platform_runs import printable
+    from trialbox.report.tables import printable
 
     try:
         run = wait_for(platform, run, _say) if wait else run

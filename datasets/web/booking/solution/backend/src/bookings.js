@@ -28,7 +28,7 @@ export const bookings = Router()
     const [$start, $finish, $people] = [body.from, body.to, body.people].map(Number);
     const $date = String(body.date).trim();
     demand(room, 'There is no such room.');
-    demand(isDate($date), 'Enter a real date as YYYY-MM-DD.');
+    demand(isDate($date), 'Enter a real date.');
     demand(isWithin($start, 8, 18) && isWithin($finish, 8, 18), 'Choose whole hours from 8 to 18.');
     demand($finish > $start, 'The end must be after the start.');
     demand(isWithin($people, 1, room.seats), `This room is for 1 to ${room.seats} people.`);
