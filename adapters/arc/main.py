@@ -5,9 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-from arcbench_agent_runtime import AgentRuntime
-
 import driver
+from arcbench_agent_runtime import AgentRuntime
 from flow import endpoint, prompts, smoke, tree
 from flow.log import log
 from flow.processes import marked_environment

@@ -17,7 +17,7 @@ The product is a web app in this folder, and its full requirements are in {sourc
 - Tests look for the requirements' exact words. Label each field visibly, use real buttons, write validation errors
   into the page, show no value twice, and fetch nothing from other hosts.
 """,
-    "cli": "The product is a Python program in `app/`, with unittest tests in `tests/`. Its requirements are in {source}.\n",
+    "cli": "The product is a Python program in `app/`, with unittest tests in `tests/`, as {source} describes.\n",
 }
 
 

@@ -46,8 +46,8 @@ def _start(app: Path, env: dict[str, str]) -> str | None:
         if (step := run(argv, app / folder, env, STEP_SECONDS)).code:
             return f"`{' '.join(argv)}` in {folder}/: {step}"
     url = f"http://127.0.0.1:{port}"
-    folder, argv = (".", ("bash", "deploy.sh")) if is_scripted else ("backend", ("npm", "run", "start"))
-    server = Process(argv, app / folder, env | {"HOST": "0.0.0.0", "PORT": str(port), "ARCBENCH_WEB_BASE_URL": url})
+    home, start = (app, ["bash", "deploy.sh"]) if is_scripted else (app / "backend", ["npm", "run", "start"])
+    server = Process(start, home, env | {"HOST": "0.0.0.0", "PORT": str(port), "ARCBENCH_WEB_BASE_URL": url})
     deadline = time.monotonic() + READY_SECONDS
     while server.code is None and time.monotonic() < deadline:
         with suppress(OSError, HTTPException):
@@ -58,4 +58,4 @@ def _start(app: Path, env: dict[str, str]) -> str | None:
                 if error.code < 500:
                     return f"`GET /` answers {error.code}, and must answer 200"
         time.sleep(0.1)
-    return f"`{' '.join(argv)}` never answered `GET /` with 200 on $PORT: {server}"
+    return f"`{' '.join(start)}` never answered `GET /` with 200 on $PORT: {server}"

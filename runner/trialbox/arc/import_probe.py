@@ -14,7 +14,8 @@ from os.path import normpath
 from pathlib import Path
 
 SPECIFIER = re.compile(
-    r"""(?:^\s*(?:import|export)\s+(?!type\b)(?:[\w\s{},*$]+?from\s*)?|^[^/*\n]*\brequire\(\s*)["']([^"'\n]+)["']""", re.M
+    r"""(?:^\s*(?:import|export)\s+(?!type\b)(?:[\w\s{},*$]+?from\s*)?|^[^/*\n]*\brequire\(\s*)["']([^"'\n]+)["']""",
+    re.M,
 )
 ENDINGS = ("", ".ts", ".js", ".mjs", ".cjs", "/index.ts", "/index.js")
 
@@ -60,9 +61,10 @@ def in_javascript(pending: list[Path]) -> Iterator[tuple[Path, int, str, bool]]:
             if name in (".", ".."):
                 stem = normpath(file.parent / match[1]).removesuffix(".js")
                 pending += (path for end in ENDINGS if (path := Path(stem + end)).is_file() and path not in pending)
-            elif re.fullmatch(r"(@[\w.-]+/)?[\w.-]+", name) and name not in built_in:
-                if not any(path.exists() for path in (project / "app/node_modules" / name, folder / name)):
-                    yield file, text.count("\n", 0, match.end()) + 1, name, False
+                continue
+            is_there = name in built_in or (project / "app/node_modules" / name).exists() or (folder / name).exists()
+            if not is_there and re.fullmatch(r"(@[\w.-]+/)?[\w.-]+", name):
+                yield file, text.count("\n", 0, match.end()) + 1, name, False
 
 
 if __name__ == "__main__":

@@ -36,5 +36,7 @@ def undeclared(archive: Path, settings: Settings, say: Say) -> list[str]:
         with suppress(ValueError, TypeError):  # An installed package may print when Python starts.
             path, line, name, is_borrowed = json.loads(row)
             fate = "It works only while the platform happens to have it" if is_borrowed else "The platform lacks it too"
-            found.setdefault(name, f"{path}:{line} imports {name}, which {ENTRY_POINTS[start]} does not declare. {fate}")
+            found.setdefault(
+                name, f"{path}:{line} imports {name}, which {ENTRY_POINTS[start]} does not declare. {fate}"
+            )
     return list(found.values())

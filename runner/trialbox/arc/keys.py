@@ -27,7 +27,9 @@ def known_secrets(variables: Mapping[str, str], folder: Path) -> dict[bytes, str
         if is_secret(file.name) and file.is_file():
             text = file.read_text(encoding="utf-8-sig", errors="replace")
             values = dotenv_values(stream=io.StringIO(text)) if is_dotenv(file.name) else {}
-            found |= {f"{name} in {file.name}": value or "" for name, value in values.items() if _SECRET_NAME.search(name)}
+            found |= {
+                f"{name} in {file.name}": value or "" for name, value in values.items() if _SECRET_NAME.search(name)
+            }
             if file.name.lower() == "account.txt":
                 found["the password in account.txt"] = "".join(text.splitlines()[1:2])
     values_ = {value.strip().encode(errors="replace"): name for name, value in found.items()}

@@ -34,7 +34,9 @@ def name_of(source: str) -> str:
     return re.sub(r"(?i)\.(git|zip)$", "", last) or "adapter"
 
 
-def read_adapter(path: Path, shown: str, exclude: Sequence[str] = (), skip: Path | None = None) -> tuple[Tree, list[str]]:
+def read_adapter(
+    path: Path, shown: str, exclude: Sequence[str] = (), skip: Path | None = None
+) -> tuple[Tree, list[str]]:
     """The files that belong in its zip, and the paths that were left out."""
     try:
         is_excluded, left_out = matcher(tuple(exclude)), []
@@ -65,7 +67,9 @@ def _without_links(tree: Tree, shown: str) -> Tree:
             return {"": entry}
         target = normpath(os.path.join(os.path.dirname(path), entry.identity))
         if target not in tree or path.startswith(f"{target}/") or depth > 8:
-            raise InputError(f"{shown}: {path} is a link to {entry.identity}, which cannot be packed. Copy or remove it.")
+            raise InputError(
+                f"{shown}: {path} is a link to {entry.identity}, which cannot be packed. Copy or remove it."
+            )
         inside = [name for name in tree if tree[target] == FOLDER and name.startswith(f"{target}/")]
         return {
             name.removeprefix(target) + rest: found

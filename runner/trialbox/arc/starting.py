@@ -45,7 +45,9 @@ def _for_agent(agent: Agent, reference: Tree) -> Tree:
     if manifest.protocol != "command":
         raise InputError(f"agent {agent.name!r} is on the {manifest.protocol} protocol. Name one on `command`.")
     if install.dockerfile or set(install.conda) - set(Packages(pip=("any",)).with_runtimes(["{node}"]).conda):
-        raise InputError(f"agent {agent.name!r} needs more than pip and npm packages, which is all that a zip can list.")
+        raise InputError(
+            f"agent {agent.name!r} needs more than pip and npm packages, which is all that a zip can list."
+        )
     package, moved = _package_json(install.npm)
 
     def literal(text: str) -> str:
@@ -80,5 +82,9 @@ def _package_json(pins: tuple[str, ...]) -> tuple[str, dict[str, str]]:
             moved[name] = f"{name}-{{arch}}"
             name, version = moved[name], f"npm:{pin}"
         for marks in ({"os": "linux", "arch": arch} for arch in ("x64", "arm64")):
-            tables["optionalDependencies" if "{arch}" in pin else "dependencies"][fill(name, marks)] = fill(version, marks)
-    return json.dumps({"private": True} | {key: table for key, table in tables.items() if table}, indent=2) + "\n", moved
+            tables["optionalDependencies" if "{arch}" in pin else "dependencies"][fill(name, marks)] = fill(
+                version, marks
+            )
+    return json.dumps(
+        {"private": True} | {key: table for key, table in tables.items() if table}, indent=2
+    ) + "\n", moved

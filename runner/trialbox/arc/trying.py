@@ -8,7 +8,7 @@ from typing import Any
 from trialbox import assets
 from trialbox.arc.imports import undeclared
 from trialbox.core.errors import InputError
-from trialbox.core.results import RunMeta, Slot, TrialResult
+from trialbox.core.results import RunMeta, TrialResult
 from trialbox.core.web import WARNING
 from trialbox.engine.progress import Progress
 from trialbox.engine.run import run

@@ -62,7 +62,7 @@ def adapter_tree(agent: Agent) -> Tree:
 
 
 def project_tree(agent: Agent) -> Tree:
-    """For images/project/install.py."""
+    """For images/project/dependencies.py."""
     tree, needed = adapter_tree(agent), agent.project.files if agent.project else ()
     return {"app": FOLDER} | {f"app/{path}": tree[path] for path in needed}
 

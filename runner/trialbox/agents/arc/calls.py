@@ -28,7 +28,9 @@ def arguments(call: ArcCall, sandbox: Sandbox) -> tuple[str, ...]:
     return f"{sandbox.places.tmp}/{SOURCE}", "--output-dir", sandbox.places.workspace, *older
 
 
-def variables(call: ArcCall, sandbox: Sandbox, given: Mapping[str, str], submission: str, is_arc: bool) -> dict[str, str]:
+def variables(
+    call: ArcCall, sandbox: Sandbox, given: Mapping[str, str], submission: str, is_arc: bool
+) -> dict[str, str]:
     """On another kind of task the environment's own Python stays first on PATH, as it is for every agent."""
     places = sandbox.places
     output, source = places.workspace, f"{places.tmp}/{SOURCE}"

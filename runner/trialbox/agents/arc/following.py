@@ -12,6 +12,8 @@ from trialbox.core.requirements import Node
 from trialbox.core.sandbox import Command, Sandbox
 
 _DONE = ("IMPLEMENTED", "PASSED", "CONVERGED")
+_STATES = {"design running": "DESIGNING", "design completed": "DESIGNED", "test passed": "PASSED"}
+_STATES |= {"implement running": "IMPLEMENTING", "implement completed": "IMPLEMENTED"}
 _LONGEST = 1 << 13
 
 
@@ -29,7 +31,7 @@ class Follower:
             with suppress(ValueError, TypeError, RecursionError):
                 self._take(*map(str, json.loads(line[:_LONGEST])))
 
-    def _take(self, kind: str, subject: str, detail: str) -> None:
+    def _take(self, kind: str, subject: str, detail: str, message: str = "") -> None:
         if kind == "port" and self._port:
             self._launch.flag(
                 f"warning: the adapter served on port {self._port}, the grading port. A server that is left there "
@@ -38,6 +40,10 @@ class Follower:
         elif kind == "state" and self._states.get(subject, detail) != detail:
             self._states[subject] = detail
             self._say(f"{subject} is {detail.lower()}")
+        elif kind == "step":
+            if subject in self._states:
+                self._states[subject] = _STATES.get(detail, "FAILED")
+            self._take("event", f"{subject} {detail}", message)
         elif kind == "event":
             self._say(": ".join(filter(None, (subject, detail))))
 

@@ -45,7 +45,9 @@ def completed(manifest: Manifest, tree: Tree, source: Path) -> tuple[Manifest, P
 def _project(tree: Tree, start: str, source: Path) -> Project | None:
     """With only the lists where they name no other file, so that an edit of the code installs nothing again."""
     listed, package = (tree[name].read() if name in tree else b"" for name in _LISTS[:2])
-    lines = [text for line in listed.removeprefix(b"\xef\xbb\xbf").splitlines() if (text := line.split(b"#")[0].strip())]
+    lines = [
+        text for line in listed.removeprefix(b"\xef\xbb\xbf").splitlines() if (text := line.split(b"#")[0].strip())
+    ]
     try:
         json.loads(package or "{}")
     except ValueError as error:

@@ -34,7 +34,7 @@ def events() -> Iterator[tuple[str, ...]]:
         with suppress(ValueError, LookupError, AttributeError):
             event = json.loads(line)
             if event.get("type") == "requirement_state":
-                yield "event", f"{event['node_id']} {event['phase']} {event['status']}", event.get("message") or ""
+                yield "step", event["node_id"], f"{event['phase']} {event['status']}", event.get("message") or ""
             elif event.get("type") == "runner_state":
                 yield "event", f"run {event['state']}", event.get("message") or ""
 
@@ -65,7 +65,7 @@ if __name__ == "__main__":
     is_over = False
     while not is_over:
         is_over = bool(select.select([0], [], [], PAUSE)[0])
-        for look in (states, events, commits, listeners):
+        for look in (events, states, commits, listeners):
             with suppress(Exception):
                 for record in look():
                     print(json.dumps([str(field)[:200] for field in record]))

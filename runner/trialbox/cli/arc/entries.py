@@ -41,7 +41,7 @@ def new(folder: Path, agent: str | None) -> None:
 @options.config
 @options.out
 def check(adapter: str, task: str | None, exclude: Sequence[str], config: Path | None, **flags: Any) -> None:
-    """Try ADAPTER, a folder, zip or git URL, as the platform would, with no model spend. TASK is by default a counter."""
+    """Try ADAPTER, a folder, zip or git URL, as the platform would, with no model spend. Default TASK: a counter."""
     import tempfile
 
     from trialbox.arc import packing, trying
@@ -73,7 +73,9 @@ def check(adapter: str, task: str | None, exclude: Sequence[str], config: Path |
 
 @click.command()
 @click.argument("adapter")
-@click.option("--out", "target", type=click.Path(dir_okay=False, path_type=Path), metavar="ZIP", help="Default: NAME.zip.")
+@click.option(
+    "--out", "target", type=click.Path(dir_okay=False, path_type=Path), metavar="ZIP", help="Default: NAME.zip."
+)
 @_exclude
 @click.option("--no-start", is_flag=True, help="Do not start the zip in a sandbox.")
 @_call

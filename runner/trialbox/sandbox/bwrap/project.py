@@ -36,7 +36,7 @@ def with_project(root: Root, agent: Agent, cache: HostCache, bwrap: Sequence[str
                 argv += ["--setenv", name, value]
             argv += ["--proc", "/proc", "--dev", "/dev", "--bind", scratch, "/tmp", "--chdir", "/"]
             argv += ["--ro-bind", runtimes, layout.AGENT, "--bind", str(folder), layout.PROJECT, "--"]
-            argv += [f"{layout.AGENT}/runtime/bin/python", "-I", "/tmp/build/install.py", layout.PROJECT, borrowed]
+            argv += [f"{layout.AGENT}/runtime/bin/python", "-I", "/tmp/build/dependencies.py", layout.PROJECT, borrowed]
             run_tool(argv, agent.name, say)
 
     folder = cache.entry("project", (tree_digest(files), tree_digest(script), borrowed, Path(runtimes).name), fill)

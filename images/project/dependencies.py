@@ -1,4 +1,4 @@
-"""install.py FOLDER BORROWED: installs what the adapter in FOLDER/app lists, with the platform's own commands.
+"""dependencies.py FOLDER BORROWED: installs what the adapter in FOLDER/app lists, with the platform's own commands.
 
 This runs code of the adapter's choosing, so it is only ever started in a container or under bubblewrap. BORROWED, as
 JSON, has the modules that the platform would have had already, each with its package.
