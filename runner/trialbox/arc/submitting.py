@@ -120,8 +120,10 @@ class _Submitter:
         try:
             reply = self.platform.call("POST", f"/runs/{run.id}/start")
         except (BusyError, DeniedError) as error:
-            if isinstance(error, DeniedError) and "already running or completed" in error.detail:
-                return read_run(self.platform, run.id)
+            if isinstance(error, DeniedError) and error.status == 409:  # Perhaps a slow earlier request has arrived.
+                run = read_run(self.platform, run.id)
+                if "already running" in error.detail or not (run.status == PENDING or run.never_ran):
+                    return run
             self.has_asked = False
             self.receipts.refused.add(run.id)
             self._save()

@@ -174,6 +174,12 @@ def test_nor_does_a_run_that_failed_or_was_deleted(platform, status):
     assert platform.paid == [run]
 
 
+@pytest.mark.parametrize("words", ["Submission is already running or completed", "Conflict"])
+def test_a_start_that_was_overtaken_is_a_start(platform, words):
+    platform.mishaps["start"] = [lambda act: act() and (409, words)]
+    assert arc(*SUBMIT).stdout == f"Run {platform.paid[0]} of ticketbooking: RUNNING\n"
+
+
 def test_a_run_that_was_accepted_is_not_started_again_while_it_waits(platform):
     arc(*SUBMIT)
     platform.runs[platform.paid[0]]["status"] = "PENDING"
