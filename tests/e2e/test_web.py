@@ -39,7 +39,11 @@ def test_four_trials_at_once_each_have_port_3000_and_sqlite3_and_no_sight_of_the
 
 SUITE = {
     "REQ-1.spec.ts": web.GREETS
-    + """test('REQ-1: reaches an API on another port', async ({ page }) => {
+    + """test('REQ-1: hears no stranger, and reaches an API on another port', async ({ page, context }) => {
+      const heard = [];
+      for (const source of [page, context]) source.on('console', (message) => heard.push(message.text()));
+      await page.goto('/'); await page.evaluate(() => console.log('own'));
+      expect(heard).toEqual(['own', 'own']);
       expect(await (await page.goto('http://localhost:3001')).text()).toBe('api'); });""",
     "REQ-2-form.spec.ts": web.HEAD
     + """test('fills <b>in</b>', async ({ page }) => { await page.goto('/'); await page.getByLabel('Name').fill('a');

@@ -1,6 +1,7 @@
 """`trialbox arc grade`, and each way in which an app can stop short of its tests."""
 
 import json
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -132,3 +133,13 @@ def test_bad_input_is_refused_by_name(bwrap):
     assert "no Playwright suite in hidden/e2e/" in refusal(app, web.task(tests="e2e"))
     assert "Add `web = true`" in refusal(app, web.task(environment={"web": False}))
     assert not Path("results").exists()
+
+
+@pytest.mark.proof
+def test_a_full_trace_has_the_page_at_each_step(any_backend):
+    def has_snapshots(*options):
+        _, grade = web.grade(any_backend, web.deployed(web.server("<h1>Bye</h1>")), web.task(), *options)
+        with zipfile.ZipFile(Path("out", grade["web"]["tests"][0]["trace"])) as trace:
+            return any(b'"frame-snapshot"' in trace.read(name) for name in trace.namelist())
+
+    assert (has_snapshots(), has_snapshots("--full-trace")) == (False, True)

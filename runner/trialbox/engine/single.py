@@ -1,7 +1,7 @@
 """Grades one app against one task, with no agent and no reference."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,9 +27,11 @@ GRADE = "grade.json"
 _RESULTS = (META, "grader-1.log")
 
 
-def grade_app(app: Path, source: str, packages: Sequence[str], settings: Settings, say: Say) -> tuple[Verdict, Path]:
-    """The verdict of the task's `web` graders, and the folder with the evidence. The app's own is only read."""
-    task = _web_task(matching_tasks(find_tasks([source]), settings.task), packages)
+def grade_app(
+    app: Path, source: str, packages: Sequence[str], keys: Mapping[str, str], settings: Settings, say: Say
+) -> tuple[Verdict, Path]:
+    """The verdict of the task's `web` graders, with `keys` laid over their own, and the folder with the evidence."""
+    task = _web_task(matching_tasks(find_tasks([source]), settings.task), packages, keys)
     tree = _read_app(app, task.ref.folder)
     if settings.out:
         require_unused(settings.out)
@@ -44,13 +46,15 @@ def grade_app(app: Path, source: str, packages: Sequence[str], settings: Setting
     return verdict, out
 
 
-def _web_task(found: Sequence[Found], packages: Sequence[str]) -> Task:
+def _web_task(found: Sequence[Found], packages: Sequence[str], keys: Mapping[str, str]) -> Task:
     if len(found) > 1:
         raise InputError(
             f"there are {len(found)} tasks. Choose one with --task: {', '.join(t.id for t in found[:30])}."
         )
     task = found[0].load()
-    graders = tuple(table | {"required": True, "weight": 1.0} for table in task.graders if table["kind"] == "web")
+    graders = tuple(
+        {**table, **keys, "required": True, "weight": 1.0} for table in task.graders if table["kind"] == "web"
+    )
     if not graders:
         raise InputError(f"task {task.ref.id} has no `web` grader. Name a folder with requirements.yaml and tests/.")
     table = dict(task.environment) | {"web_packages": (*task.environment.web_packages, *packages)}

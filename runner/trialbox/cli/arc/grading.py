@@ -19,13 +19,16 @@ _LAST_LINES = 15
 @click.argument("source", metavar="TASK")
 @options.task
 @click.option("--package", "packages", multiple=True, metavar="NAME[@RANGE]", help="Add to the npm cache. Repeatable.")
+@click.option("--full-trace", is_flag=True, help="Record the page at each step, which slows the tests.")
 @click.option("--fail-under", type=float, metavar="RATE", help="Exit with 1 if a smaller share of the tests passes.")
 @click.option("--json", "as_json", is_flag=True, help="Print grade.json.")
 @click.option("--out", metavar="DIR", help="For the logs, screenshots and traces. Default: a new one under results/.")
 @options.backend
 @options.grader_allow_host
 @options.config
-def grade(app: Path, source: str, packages: Sequence[str], as_json: bool, config: Path | None, **flags: Any) -> None:
+def grade(
+    app: Path, source: str, packages: Sequence[str], full_trace: bool, as_json: bool, config: Path | None, **flags: Any
+) -> None:
     """Build and start the app in the folder APP, and score it on TASK as the platform would."""
     from trialbox.cli.display import PlainDisplay
     from trialbox.engine.single import grade_app
@@ -33,7 +36,8 @@ def grade(app: Path, source: str, packages: Sequence[str], as_json: bool, config
     from trialbox.settings import load_settings
 
     settings = load_settings(flags, config)
-    verdict, out = grade_app(app, source, packages, settings, PlainDisplay().preparing)
+    keys = {"trace": "full"} if full_trace else {}
+    verdict, out = grade_app(app, source, packages, keys, settings, PlainDisplay().preparing)
     lines = (printable(line) for one in verdict.grades for line in _lines(one, out))
     click.echo(verdict.model_dump_json(indent=2) if as_json else "\n".join(lines))
     if verdict.fault:

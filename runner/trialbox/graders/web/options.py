@@ -2,12 +2,13 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, StrictBool
+from pydantic import Field
 
 from trialbox.core.limits import Amount
 from trialbox.graders.keys import RelativePath
 from trialbox.graders.tally import Counting
 
+Trace = Literal["steps", "full", "off"]
 Seconds = Annotated[Amount, Field(ge=0.001, le=1_000_000)]
 
 
@@ -19,4 +20,5 @@ class WebOptions(Counting):
     ready_seconds: Seconds = 120.0
     test_seconds: Seconds = 10.0
     suite_seconds: Seconds = 7200.0
-    trace: StrictBool = True
+    trace: Trace = "steps"
+    """A full one has the page at each step too. It slows the tests, so one near its limit could fail."""

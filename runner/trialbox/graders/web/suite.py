@@ -12,6 +12,7 @@ from trialbox.core.sandbox import Command, Process, Sandbox, Sink
 from trialbox.core.tree import FOLDER, Entry, Tree, file_of, overlay, read_tree
 from trialbox.core.web import WebTest
 from trialbox.graders.running import Head
+from trialbox.graders.web.options import Trace
 from trialbox.graders.web.report import read_report
 from trialbox.graders.web.stages import BASE_URL, CLOCK, StageError, exit_code, limit_reached
 
@@ -24,10 +25,10 @@ _PLAYWRIGHT = """cd tests; export PLAYWRIGHT_JSON_OUTPUT_FILE=$0
 node node_modules/@playwright/test/cli.js test "$1" >&2; code=$?; cat "$0"; exit $code"""
 
 
-def harness(suite: Tree, test_seconds: float, trace: bool) -> Tree:
+def harness(suite: Tree, test_seconds: float, trace: Trace) -> Tree:
     """The platform's configuration, but for what gathers evidence: the screenshot, the trace and watch.cjs."""
     milliseconds = round(1000 * test_seconds)
-    tracing = {"mode": "retain-on-failure", "screenshots": False} if trace else "off"
+    tracing = dict.fromkeys(("snapshots", "screenshots", "sources"), trace == "full") | {"mode": "retain-on-failure"}
     settings = {
         "testDir": ".",
         "timeout": milliseconds,
@@ -36,7 +37,12 @@ def harness(suite: Tree, test_seconds: float, trace: bool) -> Tree:
         "workers": 1,
         "reporter": [["json"], ["list"]],
         "outputDir": f"{OUT}/tests",
-        "use": {"baseURL": BASE_URL, "channel": "chromium", "screenshot": "only-on-failure", "trace": tracing},
+        "use": {
+            "baseURL": BASE_URL,
+            "channel": "chromium",
+            "screenshot": "only-on-failure",
+            "trace": "off" if trace == "off" else tracing,
+        },
     }
     own = {
         "package.json": file_of(json.dumps(_PACKAGE).encode()),
