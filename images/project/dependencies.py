@@ -26,8 +26,10 @@ python = folder / "venv/bin/python"
 os.environ |= dict.fromkeys(("NODE_EXTRA_CA_CERTS", "PIP_CERT", "SSL_CERT_FILE", "GIT_SSL_CAINFO"), f"{host}/ca.crt")
 os.environ |= {"PIP_CONFIG_FILE": f"{host}/pip.conf", "npm_config_userconfig": f"{host}/npmrc", "HOME": "/tmp"}
 os.environ |= {"PATH": f"{python.parent}:{runtime}/bin:{os.environ['PATH']}", "npm_config_nodedir": str(runtime)}
+if (host / "proxies.json").exists():
+    os.environ |= json.loads((host / "proxies.json").read_text())
 pip = (python, "-m", "pip", "install", "--prefer-binary", "--no-cache-dir", "--disable-pip-version-check")
-run(sys.executable, "-I", "-m", "venv", folder / "venv")
+run(sys.executable, "-I", "-m", "venv", "--system-site-packages", "--without-pip", folder / "venv")
 if (folder / "app/requirements.txt").exists():
     run(*pip, "-r", "requirements.txt")
 borrowed = {module: package for module, package in json.loads(sys.argv[2]).items() if lacks(module)}

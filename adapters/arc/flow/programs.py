@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import shutil
 import sys
 import tempfile
 from dataclasses import dataclass, field
@@ -52,7 +53,7 @@ def _marks(folder: Path, env: dict[str, str]) -> dict[str, str]:
     return {
         "agent": str(ROOT),
         "adapter": str(ROOT / "agent"),
-        "node": "node",
+        "node": shutil.which("node", path=Path(sys.base_prefix, "bin")) or "node",
         "python": sys.executable,
         "workspace": str(folder),
         "tmp": tempfile.gettempdir(),

@@ -50,7 +50,7 @@ def in_python(pending: list[Path]) -> Iterator[tuple[Path, int, str, bool]]:
             own = [path for path in sources if name in path.relative_to(folder).with_suffix("").parts]
             pending += (path for path in own if path not in pending)
             if not own and (name in borrowed or not find_spec(name)):
-                yield file, line, borrowed.get(name, name), name in borrowed
+                yield file, line, name, name in borrowed
 
 
 def in_javascript(pending: list[Path]) -> Iterator[tuple[Path, int, str, bool]]:

@@ -17,7 +17,7 @@ _SHAPES = re.compile(
     rb"|(?i:api_?key|secret_?key|_authtoken|access_?token)[\"'\]]{0,2}\s{0,3}[:=,]\s{0,3}[\"']?([\w+/=-]{24,})(?![\w.(\[])"
 )
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSW", re.IGNORECASE)
-_PLACEHOLDER = re.compile(rb"(?i)example|your|xxxx|placeholder|dummy|fake|changeme|1234567|abcdefg")
+_PLACEHOLDER = re.compile(rb"(?i:example|placeholder|changeme|x{6}|1234567|abcdefg)|your|YOUR|dummy|fake")
 
 
 def known_secrets(variables: Mapping[str, str], folder: Path) -> dict[bytes, str]:
@@ -52,5 +52,5 @@ def keys_in(tree: Tree, known: Mapping[bytes, str]) -> Iterator[str]:
 
 
 def _could_be_one(value: bytes, length: int, variety: int) -> bool:
-    is_words = re.fullmatch(rb"[a-z_-]+|[A-Z_-]+|([A-Za-z]+\d{0,2}[_-]){3,}[A-Za-z]+\d{0,2}", value)
+    is_words = re.fullmatch(rb"[A-Z_-]+|[A-Z]?[a-z_-]+([A-Z][a-z]+)*|([A-Za-z]+\d{0,2}[_-]){3,}[A-Za-z]+\d{0,2}", value)
     return len(value) >= length and len(set(value)) >= variety and not is_words and not _PLACEHOLDER.search(value)

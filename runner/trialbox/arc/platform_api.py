@@ -61,7 +61,9 @@ class Platform:
     def sign_in(self, ask_code: Callable[[], str]) -> None:
         reply = self.call("POST", "/auth/login", json={"email": self.email, "password": self._password})
         if isinstance(reply, dict) and reply.get("verification_required"):
-            self.call("POST", "/auth/email/verify", json={"challenge_id": reply.get("challenge_id"), "code": ask_code()})
+            self.call(
+                "POST", "/auth/email/verify", json={"challenge_id": reply.get("challenge_id"), "code": ask_code()}
+            )
         if not any(cookie.name == SESSION for cookie in self._client.cookies.jar):
             raise InputError(f"{self.address} gave no session. Check that it is the address of the platform's API.")
 

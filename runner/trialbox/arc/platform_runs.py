@@ -70,7 +70,9 @@ class Run(Record):
 
     @property
     def state(self) -> str:
-        doing = "".join(f" ({step.title})" for step in self.steps or () if step.status == "running" and not self.is_over)
+        doing = "".join(
+            f" ({step.title})" for step in self.steps or () if step.status == "running" and not self.is_over
+        )
         return f"{self.status}{' (the evaluation finished)' if self.status == 'PASSED' else doing}"
 
     def lines(self) -> Iterator[str]:

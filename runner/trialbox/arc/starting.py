@@ -57,7 +57,13 @@ def _for_agent(agent: Agent, reference: Tree) -> Tree:
         lines = [json.dumps(line, ensure_ascii=False) for line in text.splitlines(keepends=True) or [""]]
         return lines[0] if len(lines) == 1 else "(" + "".join(f"\n{' ' * 12}{line}" for line in lines) + "\n        )"
 
-    keys = "    command=(\n" + "".join(f"        {literal(word)},\n" for word in manifest.command) + "    ),\n"
+    program, *arguments = manifest.command
+    flags = ["--experimental-sqlite"] * (program == "{node}")  # The platform's Node is the last to need it.
+    keys = (
+        "    command=(\n"
+        + "".join(f"        {literal(word)},\n" for word in (program, *flags, *arguments))
+        + "    ),\n"
+    )
     for key, table in (("env", manifest.env), ("home", manifest.home)):
         rows = "".join(f"        {literal(name)}: {literal(text)},\n" for name, text in table.items())
         keys += f"    {key}={{\n{rows}    }},\n" * bool(table)

@@ -41,7 +41,8 @@ def drive(sandbox: Sandbox, launch: Launch) -> int:
     sandbox.put(places.tmp, overlay(files, {calls.PROMPT: file_of(exchange.message.encode())}))
     if _lay_out(sandbox, places.adapter, f"{layout.PROJECT}/app", submission, f"{places.tmp}/{tables}"):
         return KILLED
-    argv = (*launch.argv[:2], *calls.arguments(launch.call, sandbox), *launch.argv[2:])
+    place = 1 + next(index for index, word in enumerate(launch.argv) if word.startswith(submission))
+    argv = (*launch.argv[:place], *calls.arguments(launch.call, sandbox), *launch.argv[place:])
     env, printed = calls.variables(launch.call, sandbox, launch.env, submission, is_arc), Capture(1 << 16)
 
     def stdout(data: bytes) -> None:

@@ -31,14 +31,15 @@ _NEEDS_FILES = re.compile(rb'"(file:|link:|\.\.?/|workspaces"|(pre|post)?(instal
 
 
 def completed(manifest: Manifest, tree: Tree, source: Path) -> tuple[Manifest, Project | None]:
-    """The manifest's `command` holds only further arguments, and comes to start with the adapter."""
+    """The manifest's `command` holds only a label's further arguments so far."""
     if not (start := entry_point(tree)):
         raise InputError(f"{source}: the arc protocol needs one of {', '.join(ENTRY_POINTS)} here.")
     project = _project(tree, start, source)
     python = f"{layout.PROJECT}/venv/bin/python" if project else "{python}"
-    program = {"main.py": python, "index.js": "{node}", "index.ts": f"{layout.PROJECT}/app/node_modules/.bin/tsx"}
+    tsx = f"{layout.PROJECT}/app/node_modules/.bin/tsx"
+    program = {"main.py": [python], "index.js": ["{node}"], "index.ts": ["{node}", tsx]}
     install = Install(conda=RUNTIMES, needs=manifest.install.needs, check=("{python}", "--version"))
-    command = (program[start], f"{{tmp}}/{SUBMISSION}/{start}", *manifest.command)
+    command = (*program[start], f"{{tmp}}/{SUBMISSION}/{start}", *manifest.command)
     return manifest.model_copy(update={"command": command, "install": install}), project
 
 

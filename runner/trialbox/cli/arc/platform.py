@@ -38,7 +38,14 @@ def _shared_options(command: Callable[..., None]) -> Any:
 @click.option("--attempt", default=1, type=click.IntRange(1), metavar="N", help="Pay for an Nth run of the same zip.")
 @_shared_options
 def submit(
-    archive: Path, name: str | None, api_key_env: str, attempt: int, url: str | None, wait: bool, as_json: bool, **terms: Any
+    archive: Path,
+    name: str | None,
+    api_key_env: str,
+    attempt: int,
+    url: str | None,
+    wait: bool,
+    as_json: bool,
+    **terms: Any,
 ) -> None:
     """Upload a zip and start a paid run. The same command never starts a second one.
 
@@ -51,7 +58,9 @@ def submit(
     content, runtime = read_entry(archive)
     key = _credential(api_key_env, "Model API key, which the platform will keep").strip()
     upload = Upload(content, runtime, name=name or archive.stem, api_key=key, **terms)
-    with _session(address, "Run the same command again: it goes on from here, and starts no second run.", key) as platform:
+    with _session(
+        address, "Run the same command again: it goes on from here, and starts no second run.", key
+    ) as platform:
         _finish(platform, submitting.submit(platform, upload, attempt, _say), wait, as_json)
 
 
@@ -84,7 +93,9 @@ def _address(url: str | None) -> str:
 def _credential(variable: str, question: str, is_secret: bool = True) -> str:
     from trialbox.settings import variables
 
-    return variables().get(variable) or _ask(question, f"set {variable}, or run this in a terminal to be asked.", is_secret)
+    return variables().get(variable) or _ask(
+        question, f"set {variable}, or run this in a terminal to be asked.", is_secret
+    )
 
 
 def _ask(question: str, otherwise: str, is_secret: bool = False) -> str:

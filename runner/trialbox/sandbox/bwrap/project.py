@@ -9,7 +9,7 @@ from trialbox import assets
 from trialbox.core import layout
 from trialbox.core.agent import Agent
 from trialbox.core.sandbox import Root, Say
-from trialbox.core.tree import overlay, read_tree, tree_digest
+from trialbox.core.tree import file_of, overlay, read_tree, tree_digest
 from trialbox.sandbox import contents
 from trialbox.sandbox.docker import host
 from trialbox.sandbox.host.cache import HostCache
@@ -29,15 +29,15 @@ def with_project(root: Root, agent: Agent, cache: HostCache, bwrap: Sequence[str
         say(f"{agent.name}: installing its dependencies")
         write_tree(files, folder)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            write_tree(overlay(script, host.certificates(), host.mirrors()), Path(scratch, "build"))
+            proxies = {"host/proxies.json": file_of(json.dumps(host.proxies()).encode())}
+            write_tree(overlay(script, host.certificates(), host.mirrors(), proxies), Path(scratch, "build"))
             argv = [*bwrap, "--unshare-all", "--share-net", "--cap-drop", "ALL", "--die-with-parent", "--clearenv"]
             argv += [word for path in _FOR_A_NETWORK for word in ("--ro-bind-try", path, path)]
-            for name, value in {"PATH": contents.SYSTEM_PATH, "LANG": "C.UTF-8", **host.proxies()}.items():
-                argv += ["--setenv", name, value]
+            argv += ["--setenv", "PATH", contents.SYSTEM_PATH, "--setenv", "LANG", "C.UTF-8"]
             argv += ["--proc", "/proc", "--dev", "/dev", "--bind", scratch, "/tmp", "--chdir", "/"]
             argv += ["--ro-bind", runtimes, layout.AGENT, "--bind", str(folder), layout.PROJECT, "--"]
             argv += [f"{layout.AGENT}/runtime/bin/python", "-I", "/tmp/build/dependencies.py", layout.PROJECT, borrowed]
-            run_tool(argv, agent.name, say)
+            run_tool(["env", "-i", *argv], agent.name, say)  # bubblewrap's own process is in the sandbox's /proc.
 
     folder = cache.entry("project", (tree_digest(files), tree_digest(script), borrowed, Path(runtimes).name), fill)
     return root.model_copy(update={"mounts": root.mounts | {layout.PROJECT: str(folder)}})
