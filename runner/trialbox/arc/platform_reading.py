@@ -10,6 +10,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_aft
 from trialbox.arc.platform_api import Platform, UnsettledError
 from trialbox.arc.platform_runs import Record, Run
 from trialbox.core.sandbox import Say
+from trialbox.report.tables import printable
 
 TRIES, LONGEST_PAUSE, LONGEST_POLL = 6, 120, 15
 Result = TypeVar("Result")
@@ -46,7 +47,7 @@ def wait_for(platform: Platform, run: Run, say: Say) -> Run:
     pause, said = 1.0, ""
     while not run.is_over:
         if said != run.state:
-            say(platform.shown(f"Run {run.id}: {(said := run.state)}"))
+            say(printable(f"Run {run.id}: {(said := run.state)}"))
         time.sleep(pause)
         pause = min(LONGEST_POLL, pause * 1.5)
         run = patiently(lambda: read_run(platform, run.id), say)  # noqa: B023
