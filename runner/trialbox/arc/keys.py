@@ -14,7 +14,8 @@ _SHAPES = re.compile(
     rb"(?<![A-Za-z0-9_-])((?:sk|ak)-[\w-]{20,}|AKIA[A-Z0-9]{16}|AIza[\w-]{35}|gh[opsur]_\w{36,}|github_pat_\w{40,}"
     rb"|(?:hf|npm|gsk)_[A-Za-z0-9]{30,}|(?:xox[abpr]|glpat|xai|pypi)-[A-Za-z0-9]{10}[\w-]{10,})"
     rb"|PRIVATE KEY-----(?:\s|\\n|[\w-]+: .*)+([A-Za-z0-9+/]{40})"
-    rb"|(?i:api_?key|secret_?key|_authtoken|access_?token)[\"'\]]{0,2}\s{0,3}[:=,]\s{0,3}[\"']?([\w+/=-]{24,})(?![\w.(\[])"
+    rb"|(?i:api_?key|secret_?key|_authtoken|access_?token)(?:[\"'\]]{0,2} {0,3}[:=]|[\"'],) {0,3}[\"']?"
+    rb"((?=[\w+/-]{0,60}\d)[\w+/-]{24,})(?![\w.(\[+/-])"
 )
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSW", re.IGNORECASE)
 _PLACEHOLDER = re.compile(rb"(?i:example|placeholder|changeme|x{6}|1234567|abcdefg)|your|YOUR|dummy|fake")

@@ -31,4 +31,5 @@ def require_able(agent: Agent, tasks: Iterable[Task]) -> None:
             lack, key = f"cannot take a follow-up message, and task {task.ref.id} has some", "follow_up"
         else:
             continue
-        raise InputError(f"agent {agent.name!r} {lack}. Leave it out, or give its adapter.toml the key `{key}`.")
+        other_way = f", or give its adapter.toml the key `{key}`" * (agent.manifest.protocol != "arc")
+        raise InputError(f"agent {agent.name!r} {lack}. Leave it out{other_way}.")

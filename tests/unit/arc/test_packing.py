@@ -37,9 +37,9 @@ def test_the_same_files_give_the_same_bytes():
 
 def test_what_is_left_out():
     clutter = ".git/config .env sub/.env.local account.txt last-run.txt __pycache__/a.pyc web/node_modules/a/b.js"
-    clutter += " any name/pyvenv.cfg .pytest_cache/x results/1/run_meta.json notes/a.md"
+    clutter += " any/pyvenv.cfg .pytest_cache/x results/1/run_meta.json notes/a.md t/requirements.yaml t/tests/a.ts"
     kept = PYTHON | {".env.example": "KEY=", "sdk/setup.py": "", "template/.gitignore": ""}
-    files.write("mine", dict.fromkeys(clutter.replace("any name", "any").split(), "") | kept)
+    files.write("mine", dict.fromkeys(clutter.split(), "") | kept)
     assert names(pack("mine", ["*.md"])) == sorted(kept)
 
 
@@ -99,7 +99,7 @@ def test_the_limit_is_on_the_zip_and_names_the_largest_file(monkeypatch):
 def test_a_key_is_refused_by_its_line_and_never_shown(content, monkeypatch):
     monkeypatch.setenv("SOME_TOKEN", RANDOM[::-1])
     own = {".env": f"MY_KEY={RANDOM[5:20]}", "account.txt": "me@example.org\r\nhunter-Two9\r\n"}
-    with pytest.raises(InputError, match="sub/file.txt:2 holds") as error:
+    with pytest.raises(InputError, match=r"sub/file\.txt:2 holds") as error:
         pack(files.write("mine", PYTHON | own | {"sub/file.txt": content}))
     assert RANDOM[5:20] not in str(error.value) and "hunter" not in str(error.value)
 
@@ -107,7 +107,8 @@ def test_a_key_is_refused_by_its_line_and_never_shown(content, monkeypatch):
 def test_what_only_speaks_of_keys_is_packed(monkeypatch):
     monkeypatch.setenv("SOME_KEY", "production")
     text = f"""sk-your-key-goes-here-0000000 sk-xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx task-{RANDOM} production
-    api_key = os.environ["OPENAI_API_KEY"]; api_key=resolve_the_key_from_the_settings; apiKey: readApiKeyFromEnvironment,
+    api_key = os.environ["OPENAI_API_KEY"]; api_key=resolve_the_key_from_the_settings;
+    apiKey: readApiKeyFromEnvironment, OpenAI(api_key=visual_api_key, base_url=visual_base_url2)
     "integrity": "sha512-{RANDOM}" -----BEGIN PRIVATE KEY----- .sk-folding-cube-with-a-long-name"""
     assert "notes.txt" in names(pack(files.write("mine", PYTHON | {"notes.txt": text})))
 

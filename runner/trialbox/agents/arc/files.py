@@ -15,8 +15,11 @@ _CLUTTER = """
 .mypy_cache .pytest_cache .ruff_cache .hypothesis .ipynb_checkpoints .eslintcache .coverage agent-bundle.zip
 """
 _ACCOUNTS = "account.txt last-run.txt .netrc _netrc .pypirc .git-credentials .envrc .ssh .aws"
-_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "run_meta.json")
-"""What shows a folder of any name to be an environment, a cache or a run."""
+_MARKS = (
+    *(("pyvenv.cfg",), ("conda-meta",), ("CACHEDIR.TAG",), ("run_meta.json",)),
+    *(("task.toml", "prompt.md"), ("requirements.yaml", "tests"), ("requirements/requirements.yaml", "tests")),
+)
+"""What shows a folder of any name to be an environment, a cache, a run or a task."""
 
 
 def is_secret(name: str) -> bool:
@@ -29,7 +32,9 @@ def is_left_out(item: os.DirEntry[str]) -> bool:
     """Of the zip. A trial of the folder does not see it either, so that the two are alike."""
     if is_secret(item.name) or item.name in _CLUTTER.split() or item.name.endswith((".pyc", ".egg-info")):
         return True
-    return item.is_dir() and any(os.path.exists(os.path.join(item, mark)) for mark in _MARKS)
+    if not item.is_dir() or entry_point(os.listdir(item)):
+        return False
+    return any(all(os.path.exists(os.path.join(item, name)) for name in marks) for marks in _MARKS)
 
 
 def entry_point(names: Container[str], folder: str = "") -> str | None:

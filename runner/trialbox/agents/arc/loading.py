@@ -11,8 +11,8 @@ from trialbox.core.environment import Install
 from trialbox.core.errors import InputError
 from trialbox.core.tree import Tree
 
-RUNTIMES = ("python=3.12", "pip", "nodejs=22.12.0")
-"""The platform's. Every adapter has both, so all of them share one download."""
+RUNTIMES = ("python=3.12", "pip", "nodejs=22.12.0", "curl", "lsof")
+"""The platform's. Every adapter has them all, so that they share one download."""
 SUBMISSION = "arcbench/submission"
 """Below the scratch folder: a copy that the adapter may write to, as on the platform."""
 
