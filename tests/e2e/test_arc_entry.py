@@ -92,3 +92,18 @@ def test_undeclared_javascript_imports(any_backend):
     files.write("mine", adapter | {"lib.js": '// require("old")\nexports.late = () => require("@scope/absent/sub")\n'})
     warnings = [line for line in arc(any_backend, "pack", "mine").splitlines() if line.startswith("warning: ")]
     assert len(warnings) == 1 and "lib.js:2 imports @scope/absent, which package.json" in warnings[0]
+
+
+@pytest.mark.proof
+def test_check_warns_of_the_apps_traps(any_backend):
+    main = "import os, shutil\nshutil.copytree(os.path.dirname(__file__) + '/app', '.', dirs_exist_ok=True)\n"
+    app = {"app/deploy.sh": 'exec python3 -m http.server "$PORT"\n', "app/index.html": "<form><input required></form>"}
+    said = arc(any_backend, "check", files.write("mine", {"main.py": main, "requirements.txt": "", **app}))
+    warnings = " ".join(line for line in said.splitlines() if line.startswith("warning: "))
+    assert "label" in warnings and "validation" in warnings and "did not pass" in said
+
+
+@pytest.mark.proof
+def test_check_says_when_the_script_could_not_be_played(any_backend):
+    files.write("mine", {"main.py": f"import os\nassert not os.system({files.ASK!r})\n", "requirements.txt": ""})
+    assert "what it would build is untried" in arc(any_backend, "check", "mine")

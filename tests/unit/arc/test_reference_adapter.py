@@ -3,6 +3,7 @@
 import hashlib
 import importlib
 import io
+import os
 import subprocess
 import sys
 import tarfile
@@ -76,3 +77,50 @@ def test_new_never_overwrites_and_refuses_what_a_zip_cannot_hold():
     assert "not an empty folder" in trialbox("arc", "new", "mine", status=2).stderr
     assert "control protocol" in trialbox("arc", "new", "other", "--agent", "oracle", status=2).stderr
     assert Path("mine/main.py").read_text() == "my work" and not Path("other").exists()
+
+
+SERVE = """exec {python} -c "
+import http.server as h, os
+class Handler(h.BaseHTTPRequestHandler):
+    def do_GET(self): self.send_response({status}); self.end_headers()
+assert os.environ['PORT'] != '3000'
+open('data.db', 'w')
+h.HTTPServer(('127.0.0.1', int(os.environ['PORT'])), Handler).serve_forever()"
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+@pytest.mark.parametrize(
+    "app, problem",
+    [
+        ({"deploy.sh": SERVE.format(python=sys.executable, status=200)}, "None"),
+        ({"deploy.sh": SERVE.format(python=sys.executable, status=404)}, "`GET /` answers 404"),
+        ({"deploy.sh": "echo no module; exit 3"}, "exit code 3\nno module"),
+        ({"frontend/package.json": "{}"}, "the deliverable lacks backend/"),
+    ],
+)
+def test_the_smoke_test_names_the_problem_and_leaves_no_data(flow, app, problem):
+    assert problem in str(flow("smoke").problem_with(Path(files.write("app", app)).resolve(), "web"))
+    assert not Path("app/data.db").exists()
+
+
+def test_the_probe_tells_a_live_endpoint_from_a_wrong_one(flow, scripted, monkeypatch):
+    endpoint, url = flow("endpoint"), scripted.serve(lambda _: [])
+    assert "OPENAI_BASE_URL and OPENAI_API_KEY not set" in endpoint.probe("any")
+    monkeypatch.setenv("OPENAI_API_KEY", "made-up")
+    monkeypatch.setenv("OPENAI_BASE_URL", url)
+    assert endpoint.probe("any") is None
+    monkeypatch.setenv("OPENAI_BASE_URL", url.removesuffix("/v1"))
+    assert "answered 404" in endpoint.probe("any")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it runs a shell script")
+def test_a_downloaded_program_gets_the_prompt_and_a_home_of_its_own(flow, tmp_path, monkeypatch):
+    script = b'#!/bin/sh\n{ cat; echo " $1"; cat ~/config; } >seen\n'
+    files.write(".", {"agent": script})
+    monkeypatch.setenv("HOME", str(tmp_path))
+    binary = flow("download").Download(((tmp_path / "agent").as_uri(),), hashlib.sha256(script).hexdigest())
+    program = flow("programs").Program(("{download}", "{model}"), home={"config": "{token}"}, download=binary)
+    env = {"PATH": os.defpath, "MODEL": "m", "OPENAI_API_KEY": "k", "OPENAI_BASE_URL": "unused"}
+    program.work("Build it.", tmp_path, env, 30)
+    assert Path("seen").read_text() == "Build it. m\nk" and not Path("config").exists()
