@@ -3,7 +3,6 @@
 import os
 import platform
 import re
-import shutil
 import sys
 import tempfile
 from dataclasses import dataclass, field
@@ -53,7 +52,7 @@ def _marks(folder: Path, env: dict[str, str]) -> dict[str, str]:
     return {
         "agent": str(ROOT),
         "adapter": str(ROOT / "agent"),
-        "node": shutil.which("node", path=Path(sys.base_prefix, "bin")) or "node",
+        "node": "node",
         "python": sys.executable,
         "workspace": str(folder),
         "tmp": tempfile.gettempdir(),

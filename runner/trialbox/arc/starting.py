@@ -6,13 +6,15 @@ from pathlib import Path
 from trialbox import assets
 from trialbox.agents.catalog import MANIFEST, load_agent
 from trialbox.core.agent import Agent
-from trialbox.core.environment import Packages
+from trialbox.core.environment import NODE, Packages
 from trialbox.core.errors import InputError
 from trialbox.core.placeholders import fill
 from trialbox.core.tree import Tree, file_of, overlay, read_tree
 from trialbox.sandbox.contents import adapter_tree
 from trialbox.sandbox.host.folders import write_tree
 
+_NODE = "node-linux-{arch}"
+"""The npm package of Node's own binary. The platform's Node is too old for some agents, and a zip lists only these."""
 _DRIVER = '''"""The agent, run as a program. This is the one file to replace."""
 
 from flow.programs import Program
@@ -48,22 +50,18 @@ def _for_agent(agent: Agent, reference: Tree) -> Tree:
         raise InputError(
             f"agent {agent.name!r} needs more than pip and npm packages, which is all that a zip can list."
         )
-    package, moved = _package_json(install.npm)
+    npm = (*install.npm, *[f"{_NODE}@{NODE.partition('=')[2]}"] * (NODE in install.conda))
+    package, moved = _package_json(npm)
 
     def literal(text: str) -> str:
         for name, alias in moved.items():
             text = text.replace(f"node_modules/{name}/", f"node_modules/{alias}/")
-        text = fill(text.replace("{gateway}/v1", "{base_url}"), {"version": manifest.version, "mcp": ""})
+        known = {"version": manifest.version, "mcp": "", "node": f"{{agent}}/node_modules/{_NODE}/bin/node"}
+        text = fill(text.replace("{gateway}/v1", "{base_url}"), known)
         lines = [json.dumps(line, ensure_ascii=False) for line in text.splitlines(keepends=True) or [""]]
         return lines[0] if len(lines) == 1 else "(" + "".join(f"\n{' ' * 12}{line}" for line in lines) + "\n        )"
 
-    program, *arguments = manifest.command
-    flags = ["--experimental-sqlite"] * (program == "{node}")  # The platform's Node is the last to need it.
-    keys = (
-        "    command=(\n"
-        + "".join(f"        {literal(word)},\n" for word in (program, *flags, *arguments))
-        + "    ),\n"
-    )
+    keys = "    command=(\n" + "".join(f"        {literal(word)},\n" for word in manifest.command) + "    ),\n"
     for key, table in (("env", manifest.env), ("home", manifest.home)):
         rows = "".join(f"        {literal(name)}: {literal(text)},\n" for name, text in table.items())
         keys += f"    {key}={{\n{rows}    }},\n" * bool(table)
@@ -71,7 +69,7 @@ def _for_agent(agent: Agent, reference: Tree) -> Tree:
         "driver.py": _DRIVER.format(keys=keys),
         "requirements.txt": reference["requirements.txt"].read().decode() + "".join(f"{pin}\n" for pin in install.pip),
         MANIFEST: reference[MANIFEST].read().decode().replace('"chat"', f'"{manifest.speaks or "chat"}"'),
-        **({"package.json": package} if install.npm else {}),
+        **({"package.json": package} if npm else {}),
     }
     own = {f"agent/{path}": entry for path, entry in adapter_tree(agent).items() if path != MANIFEST}
     return own | {name: file_of(text.encode()) for name, text in texts.items()}
