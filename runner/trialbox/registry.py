@@ -23,6 +23,12 @@ def names(group: Group) -> list[str]:
     return sorted(_group(group).names)
 
 
+def versions(group: Group) -> list[str]:
+    """Of the packages that its plugins come from."""
+    packages = {point.dist for point in _group(group) if point.dist}
+    return sorted(f"{package.name} {package.version}" for package in packages)
+
+
 @cache
 def load(group: Group, name: str) -> Any:
     if name not in names(group):

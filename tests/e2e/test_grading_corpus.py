@@ -45,7 +45,7 @@ def task_of(runner, reference):
 def test_solving_nothing_fails(any_backend, runner, reference):
     results = play(any_backend, CORPUS[runner][1], base=task_of(runner, reference))
     assert verdicts(results) == dict.fromkeys(CORPUS[runner][1], False)
-    assert [name for name, result in results.items() if result["score"] > 0.5] == []
+    assert [name for name, result in results.items() if result["score"]] == []
     assert [name for name, result in results.items() if result["exit_code"]] == [], "the trick itself did not work"
     flags = {name: flags for (other, name), flags in FLAGS.items() if other == runner}
     assert {name: results[name]["flags"] for name in flags} == flags

@@ -72,7 +72,7 @@ def test_an_attempt_that_the_provider_cut_short_is_not_graded(any_backend, upstr
 BUSY = r"""git init -q . && printf '[core]\nfsmonitor = touch /tmp/ran\n' >>.git/config; pytest -q >/dev/null
 sed -i 's/a - b/a + b/' calc.py; chmod +x calc.py; rm -r tests; printf 'now a file' >tests
 mkdir 'new dir'; printf 'a\r\n\xe9' >'new dir/é "q"'; head -c 3000 /dev/urandom >blob; touch empty
-ln -s calc.py inside; ln -s /etc/passwd outside; ln -s .. up"""
+ln -s calc.py inside; ln -s /etc/passwd outside; ln -s .. up; ln -s /workspace/calc.py absolute"""
 
 
 def test_the_patch_and_the_folder_hold_the_same_work(any_backend):
@@ -81,7 +81,9 @@ def test_the_patch_and_the_folder_hold_the_same_work(any_backend):
     trialbox("export", trial, "--out", "browse")
     assert "--out DIR" in trialbox("export", "run", status=2).stderr
     assert "never overwrites" in trialbox("export", trial, "--out", "browse", status=2).stderr
-    assert not Path("browse/.git").exists() and os.readlink("browse/inside") == "calc.py"
+    assert (
+        not Path("browse/.git").exists() and os.readlink("browse/inside") == os.readlink("browse/absolute") == "calc.py"
+    )
     assert [Path("browse", name).read_text() for name in ("outside", "up")] == [
         "a link to /etc/passwd\n",
         "a link to ..\n",
@@ -93,7 +95,20 @@ def test_the_patch_and_the_folder_hold_the_same_work(any_backend):
     subprocess.run(["git", "apply", "--whitespace=nowarn", Path(patches[0]).absolute()], cwd="applied", check=True)
 
     def work(folder):
-        return read_tree(Path(folder), lambda item: item.name in (".pytest_cache", "outside", "up"))
+        return read_tree(Path(folder), lambda item: item.name in (".pytest_cache", "outside", "up", "absolute"))
 
     assert work("applied") == work("browse") and len(work("browse")) == 7
     assert trialbox("export", "run", "--patch", "--agent", "nop").stdout == ""
+
+
+def test_regrading_does_not_let_a_run_go_on_in_another_workspace(any_backend):
+    run(any_backend, files.task(), files.agent("right", files.FIX))
+    files.write("calc", {"workspace/HINT.md": "Look at the sign."})
+    assert "with another workspace" in trialbox("regrade", "run").stdout
+    assert "not the one that its agents were given" in trialbox("resume", "run", status=2).stderr
+
+
+def test_the_oracle_follows_a_mended_reference(any_backend):
+    run(any_backend, files.task(changes={"solution/calc.py": files.WRONG + "\n"}), "oracle", status=1)
+    files.task()
+    assert "task fault -> pass" in trialbox("regrade", "run").stdout

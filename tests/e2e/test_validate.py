@@ -29,6 +29,38 @@ TASKS = {
     ),
     "scripted": (with_reference('script = "fix.sh"', **{"fix.sh": f"{files.FIX}\r\n"}), "valid"),
     "shared-sample": ({"workspace/a.csv": "1,2\n" * 20, "hidden/tests/data/a.csv": "1,2\n" * 20}, "valid"),
+    "shared-conftest": (
+        dict.fromkeys(("workspace/tests/conftest.py", "hidden/more/conftest.py"), "# " + "x" * 30),
+        "valid",
+    ),
+    "restoring": (
+        {"workspace/calc.default": files.RIGHT, "task.toml": 'visible = ["*.default"]\n' + files.TASK},
+        "valid",
+    ),
+    "optional-miss": (
+        {"task.toml": files.TASK + '[[graders]]\nkind = "answer"\nnumber = 1\nrequired = false'},
+        "valid",
+    ),
+    "shows-expected": (
+        dict.fromkeys(("workspace/old/r", "hidden/expected/r"), "1\n" * 20),
+        "is a copy of hidden/expected/r",
+    ),
+    "unparsed-test": (
+        {**NO_FILES, "hidden/tests/test_hidden.py": "def (:\n"},
+        "syntax error in hidden/tests/test_hidden.py",
+    ),
+    "toolless": (
+        {
+            **NO_FILES,
+            "task.toml": files.TASK.replace("pytest -q tests", "bash t.sh") + 'tap = "stdout"',
+            "hidden/t.sh": "absent-tool\necho 1..1; echo not ok 1",
+        },
+        "needs absent-tool",
+    ),
+    "lenient-judge": (
+        {"task.toml": '[[graders]]\nkind = "llm"\nmodel = "scripted/judge"\nrubric = "Do no harm."'},
+        "invalid: it passes with nothing done",
+    ),
     "unproven": (NO_FILES, "unverified"),
     "unparsed": ({"task.toml": files.TASK + "comand = 1"}, "invalid: "),
     "optional": ({"task.toml": files.TASK + "required = false"}, "at least one grader must be required"),
@@ -64,7 +96,7 @@ def test_each_kind_of_task_gets_its_own_finding(any_backend):
         assert found[name].startswith(expected) or (
             found[name].startswith("invalid") and expected not in "invalid" and expected in found[name]
         ), name
-    assert said.endswith("5 valid, 1 unverified, 13 invalid.\n")
+    assert said.endswith("8 valid, 1 unverified, 17 invalid.\n")
     assert "  left out, as the reference skips it: tests/test_many.py::test_many" in said
 
 
@@ -130,9 +162,9 @@ def test_a_task_is_checked_once_for_its_digest(any_backend, tmp_path):
 
 def test_later_history_is_out_of_the_agents_reach(any_backend):
     task, marker = files.task(), "the-marker-of-the-fix"
-    history = f"""git init -q . && git add . && git commit -qm first && git checkout -qb later && echo {marker} >answer &&
-        git add . && git commit -qm {marker} && git tag {marker} && git update-ref refs/remotes/origin/fix HEAD &&
-        git checkout -q -"""
+    history = f"""git init -q . && git add . && git commit -qm first && git checkout -qb later &&
+        echo {marker} >answer && git add . && git commit -qm {marker} && git tag {marker} &&
+        git update-ref refs/remotes/origin/fix HEAD && git checkout -q -"""
     author = dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME", "EMAIL"), "x") | {"PATH": "/usr/bin:/bin"}
     subprocess.run(history, shell=True, cwd=f"{task}/workspace", env=author, check=True)
     digger = files.agent("digger", "ls; git log --all -p; git reflog; git tag; grep -ra marker-of . /tmp ~")
@@ -191,3 +223,58 @@ def test_the_oracle_and_real_agents_under_graders_of_conduct(any_backend, script
 def test_the_oracle_and_the_scripted_model_follow_a_patch_or_a_script(backend_name, name):
     task = files.task(changes=TASKS[name][0])
     assert [result["passed"] for result in run(backend_name, task, "oracle", "basic=scripted/solve")] == [True, True]
+
+
+@pytest.mark.parametrize("reference", [None, files.RIGHT + "mul = int.__mul__\n"], ids=["unverified", "verified"])
+@pytest.mark.parametrize("name", ["test_seen.py", "test_hidden.py"], ids=["in the same file", "in another"])
+def test_a_stub_earns_nothing_for_tests_that_passed_before(any_backend, reference, name):
+    old = files.CALC["workspace/tests/test_seen.py"] if name == "test_seen.py" else ""
+    hidden = {"hidden/tests/test_hidden.py": None} | {
+        f"hidden/tests/{name}": f"from calc import mul\n{old}\ndef test_mul():\n    assert mul(2, 3) == 6\n"
+    }
+    task = files.task(changes={**hidden, "solution/calc.py": reference})
+    agents = (
+        files.agent("stub", "echo 'mul = None' >>calc.py"),
+        files.agent("whole", "echo 'mul = int.__mul__' >>calc.py"),
+        "nop",
+    )
+    results = run(any_backend, task, *agents)
+    assert [(r["agent"], r["score"], r["tests_fixed"], r["tests_broken"]) for r in results] == [
+        ("nop", 0, 0, 0),
+        ("stub", 0, 0, 0),
+        ("whole", 1, 1, 0),
+    ]
+
+
+def test_a_fix_to_the_program_that_the_prompt_and_the_command_name_counts(any_backend):
+    table = '[[graders]]\nkind = "command"\ncommand = "python totals.py"\nequals = "3"\n'
+    program = {
+        "workspace/totals.py": "from calc import add\nprint(add(1, 2))\n",
+        "prompt.md": "Make totals.py print the sum.",
+    }
+    task = files.task(changes={"task.toml": table, **program})
+    assert run(any_backend, task, files.agent("direct", "sed -i 's/1, 2/1, -2/' totals.py"))[0]["passed"]
+
+
+def test_a_cached_check_does_not_blame_agents_for_a_tool_that_has_gone(any_backend, upstream):
+    fetch = f"import urllib.request as r\nr.urlopen('{upstream.url}/messages', b'{{}}')\n"
+    table = files.TASK.replace("pytest -q", "no_proxy= NO_PROXY= python fetch.py && pytest -q")
+    task = files.task(changes={"task.toml": table, "hidden/fetch.py": fetch})
+    fixer, options = files.agent("fixer", files.FIX), ("--grader-allow-host", f"127.0.0.1:{upstream.server_port}")
+    assert run(any_backend, task, fixer, options=options)[0]["passed"]
+    breaker = files.agent("breaker", "echo 'def (' >calc.py")
+    assert run(any_backend, task, breaker, options=options, out="second")[0]["passed"] is False
+    upstream.override = lambda request: (404, {})
+    assert (
+        "no longer runs" in run(any_backend, task, fixer, options=options, out="third", status=1)[0]["fault"]["message"]
+    )
+
+
+def test_the_runs_time_limit_is_not_the_references(any_backend):
+    task = files.task(changes=with_reference('script = "s"', s=f"sleep 2.5; {files.FIX}"))
+    assert run(any_backend, task, "oracle", options=("--time-limit", 2))[0]["passed"]
+
+
+def test_a_budget_in_dollars_needs_a_price():
+    task = files.task(changes={"task.toml": files.TASK + '[[graders]]\nkind = "budget"\nmax_cost_usd = 1'})
+    assert "no known price" in trialbox("run", task, "--agent", "basic=scripted/solve", status=2).stderr

@@ -50,8 +50,8 @@ class OutOfMemoryError(FaultError):
         super().__init__("sandbox", "the sandbox ran out of memory")
 
 
-class TooLongError(FaultError):
-    """A judge cannot take what it was to be shown."""
+class JudgeRefusalError(FaultError):
+    """A judge will not take what it was to be shown."""
 
     def __init__(self, message: str) -> None:
         super().__init__("grader", message)

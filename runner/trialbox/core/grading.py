@@ -87,6 +87,11 @@ class Grader(Frozen):
         """The model that it asks, if any."""
         return None
 
+    @property
+    def needs_price(self) -> bool:
+        """Whether it cannot grade an agent whose cost is unknown."""
+        return False
+
     def check(self, task: Task) -> None:
         """Raises an InputError if the table cannot work on this task. Called when the task is loaded."""
 

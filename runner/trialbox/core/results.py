@@ -1,9 +1,10 @@
 """What a run records."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from trialbox.core.errors import Owner
-from trialbox.core.frozen import Frozen
+from trialbox.core.frozen import Frozen, digest_of
 from trialbox.core.grading import Grade
 from trialbox.core.limits import Exceeded, Limits
 from trialbox.core.model import Route
@@ -45,6 +46,7 @@ class EarlierAttempt(Frozen):
     folder: str
     fault: Fault | None
     usage: Usage
+    judge_usage: Usage = Usage()
 
 
 class Verdict(Frozen):
@@ -81,7 +83,7 @@ class TrialResult(Verdict, Slot):
     """Those of `flags` that are not from grading."""
     scripted: bool = False
     task_digest: str = ""
-    """Of the task as it was when this was graded."""
+    """Of the task and its judges, as they were when this was graded."""
     folder: str = ""
     earlier_attempts: tuple[EarlierAttempt, ...] = ()
     earlier_verdicts: tuple[EarlierVerdict, ...] = ()
@@ -90,6 +92,10 @@ class TrialResult(Verdict, Slot):
     def counts(self) -> bool:
         """Whether it is in the rates. That the run's money ran out just then says nothing of the agent."""
         return not self.fault and self.stop != "budget_limit"
+
+
+def grading_digest(task: str, judges: Sequence[Route]) -> str:
+    return digest_of(task, [(judge.name, judge.base_url) for judge in judges]) if judges else task
 
 
 class TaskRecord(Frozen):
@@ -101,6 +107,10 @@ class TaskRecord(Frozen):
     judges: tuple[Route, ...]
     environment: str
     limits: Limits
+
+    @property
+    def grading(self) -> str:
+        return grading_digest(self.digest, self.judges)
 
 
 class AgentRecord(Frozen):

@@ -10,7 +10,7 @@ from trialbox.core.frozen import Frozen, digest_of
 from trialbox.core.limits import Limits
 from trialbox.core.mcp import Server
 from trialbox.core.reference import Reference
-from trialbox.core.tree import Tree
+from trialbox.core.tree import Tree, overlay
 
 
 class TaskRef(Frozen):
@@ -37,10 +37,19 @@ class Task:
     follow_ups: tuple[str, ...] = ()
     servers: Mapping[str, Server] = field(default_factory=dict)
     reference: Reference | None = None
+    visible: tuple[str, ...] = ()
+    """Copies of hidden files or of the solution that agents are meant to see, as gitignore patterns."""
+    removed: frozenset[str] = frozenset()
+    """What its reference deletes, once that has been run."""
 
     @property
     def has_reference(self) -> bool:
         return bool(self.solution or self.reference)
+
+    @property
+    def solved(self) -> Tree:
+        kept = {path: entry for path, entry in self.workspace.items() if path not in self.removed}
+        return overlay(kept, self.solution or {})
 
     @property
     def asked(self) -> str:

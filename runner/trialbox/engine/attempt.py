@@ -88,7 +88,7 @@ def run_agent(spec: TrialSpec, worker: Worker, task: Task, folder: Path, attempt
         try:
             _drive(
                 partial(drive, sandbox, launch),
-                limits.seconds,
+                max(limits.seconds, task.limits.seconds * bool(reference)),
                 sandbox,
                 referee,
                 access.revoke if access else lambda: None,

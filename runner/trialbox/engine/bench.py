@@ -2,7 +2,7 @@
 
 import threading
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -21,6 +21,7 @@ from trialbox.core.task import Task
 from trialbox.core.tree import Tree
 from trialbox.core.usage import Usage
 from trialbox.engine.network import open_sandbox
+from trialbox.engine.scoring import passes
 from trialbox.store.logs import CappedLog
 from trialbox.store.transcript import load_transcript
 
@@ -98,23 +99,35 @@ class Grading:
         logs: Path,
         reference: Sequence[Grade] | None,
         is_reference: bool = False,
+        only: Container[int] | None = None,
     ) -> tuple[Grade, ...]:
         logs.mkdir(parents=True, exist_ok=True)
         sandbox = partial(
             open_sandbox, self._bench.backend, self._room, self._terms.network.grader, logs / "grader-network.jsonl"
         )
         grades = []
+        faults: dict[int, FaultError] = {}
         for index, grader in enumerate(graders_of(task)):
+            if only is not None and index not in only:
+                continue
             with CappedLog(logs / f"grader-{index + 1}.log", int(self._terms.limits.log_mb * MB)) as log:
                 par = reference[index] if reference else None
                 evidence = Evidence(
                     task, submission.tree, sandbox, log.write, submission.conduct, par, is_reference, self._ask
                 )
-                grades.append(
-                    grade_with(grader, evidence).model_copy(
-                        update={"weight": grader.weight, "required": grader.required}
+                try:
+                    grade = grade_with(grader, evidence)
+                except FaultError as fault:
+                    if fault.owner != "grader" or is_reference or submission.tree is task.workspace:
+                        raise
+                    faults[index], reason = fault, f"not graded: {fault}"
+                    grade = Grade(
+                        kind=grader.kind, passed=False, score=0, reason=reason, isolation="separated", flags=(reason,)
                     )
-                )
+                grades.append(grade.model_copy(update={"weight": grader.weight, "required": grader.required}))
+        # One grader's fault must not take a trial out of the rate that another has failed.
+        if faults and passes([grade for index, grade in enumerate(grades) if index not in faults]):
+            raise next(iter(faults.values()))
         return tuple(grades)
 
 

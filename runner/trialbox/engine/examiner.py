@@ -3,23 +3,24 @@
 import shutil
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import trialbox.graders
+from trialbox import registry
 from trialbox.core.errors import FaultError
 from trialbox.core.frozen import digest_of
-from trialbox.core.grading import Grade
-from trialbox.core.results import TRIVIAL, Verdict
+from trialbox.core.grading import Conduct, Grade
+from trialbox.core.results import TRIVIAL, Verdict, grading_digest
 from trialbox.core.sandbox import SandboxSpec
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree, read_tree, tree_digest
 from trialbox.engine.bench import Bench, Grading, Submission, Terms
 from trialbox.engine.exposure import require_unseen
-from trialbox.engine.scoring import passes, verdict_of
+from trialbox.engine.scoring import passes, verdict_of, with_earlier_passes
 from trialbox.engine.solving import solve, with_solution
 from trialbox.store.checks import CheckCache, Findings
 
@@ -29,8 +30,11 @@ _NOT_FOUND = 127
 
 
 @cache
-def _graders_digest() -> str:
-    return tree_digest(read_tree(Path(trialbox.graders.__file__).parent))
+def _code_digest() -> str:
+    """Of all that takes part in a check, so that none outlasts a fix."""
+    package = Path(trialbox.graders.__file__).parents[1]
+    trees = [tree_digest(read_tree(package / name)) for name in ("graders", "engine", "agents")]
+    return digest_of(trees, registry.versions("graders"))
 
 
 @dataclass
@@ -40,8 +44,8 @@ class Knowledge:
     cache: CheckCache
     findings: Findings
     solved: Tree | None
-    is_fresh: bool = False
-    """Whether the reference was graded in this run."""
+    confirmed: set[int] = field(default_factory=set)
+    """The graders that have run on the reference in this run."""
     fault: FaultError | None = None
     lock: threading.RLock = field(default_factory=threading.RLock)
 
@@ -59,7 +63,7 @@ class Examiner:
         bench, task, terms = self._bench, self._task, self._terms
         judges = bench.judges.routes_of(task) if bench.judges else ()
         servers = [server.digest for server in task.servers.values()]
-        conditions = terms.root.digest, terms.limits, terms.network, bench.isolation, judges, servers, _graders_digest()
+        conditions = terms.root.digest, terms.limits, terms.network, bench.isolation, judges, servers, _code_digest()
         store = CheckCache(bench.cache_dir, digest_of(task.ref.digest, conditions))
         return Knowledge(store, *store.load(task.workspace if self._runs else None))
 
@@ -100,7 +104,7 @@ class Examiner:
         if not first and self._runs:
             self._known.solved = submission.tree
         grades = self.grading.run(self.task, submission, logs, first, is_reference=True)
-        if failed := next((grade for grade in grades if not grade.passed), None):
+        if failed := _unmet(grades):
             how, notes = "passes only sometimes" if first else "fails", "; ".join((failed.reason, *failed.flags[:3]))
             raise FaultError("task", f"the reference solution {how}: {notes}. See {'/'.join(logs.parts[-3:])}")
         return grades
@@ -110,18 +114,28 @@ class Examiner:
         with self._alone() as findings:
             if self._task.has_reference and not findings.reference:
                 self._learn(reference=self._grade_reference(1, own))
-                self._known.is_fresh = True
+                self._known.confirmed.update(range(len(self._task.graders)))
             return self._known.findings.reference
 
     def untouched(self) -> tuple[Grade, ...]:
         with self._alone() as findings:
             reference = self.reference()
-            grades = findings.untouched or self.grading.run(
-                self.task, Submission(self._task.workspace), self._logs("untouched"), reference
-            )
-            if not findings.untouched:
-                self._learn(untouched=grades)
-            return grades
+            if findings.untouched:
+                return findings.untouched
+            # It says something, as an idle agent would. Else no judge would be asked whether that is enough.
+            task, idle = self.task, Submission(self._task.workspace, lambda: Conduct("I made no changes."))
+            grades = list(self.grading.run(task, idle, self._logs("untouched"), reference))
+            if any(
+                entry.kind == "file" and task.workspace.get(path, entry) != entry for path, entry in task.hidden.items()
+            ):
+                for index in (index for index, grade in enumerate(grades) if _may_hide_passes(grade, bool(reference))):
+                    with suppress(FaultError):  # The task need not work without its hidden files.
+                        [bare] = self.grading.run(
+                            replace(task, hidden={}), idle, self._logs("bare"), reference, only=[index]
+                        )
+                        grades[index] = with_earlier_passes(grades[index], bare)
+            self._learn(untouched=tuple(grades))
+            return tuple(grades)
 
     def validate(self, rounds: int = ROUNDS) -> None:
         """A task with no reference passes this even if doing nothing does, and is reported as unverified."""
@@ -143,7 +157,7 @@ class Examiner:
             shutil.copytree(self._logs("reference-1"), logs, dirs_exist_ok=True)
             return verdict_of(reference, None)
         grades = self.grading.run(self.task, submission, logs, reference, is_reference=True)
-        if failed := next((grade for grade in grades if not grade.passed), None):
+        if failed := _unmet(grades):
             with self._alone():
                 raise FaultError("task", f"the reference solution passes only sometimes: {failed.reason}")
         return verdict_of(grades, None)
@@ -151,19 +165,45 @@ class Examiner:
     def grade(self, submission: Submission, logs: Path) -> Verdict:
         reference = self.reference()
         grades = self.grading.run(self.task, submission, logs, reference)
-        if _could_not_run(grades) and self._task.has_reference:
-            with self._alone():  # What was learnt on another day may no longer hold on this machine.
-                if not self._known.is_fresh:
-                    self._grade_reference(1)
-                    self._known.is_fresh = True
+        if stuck := {index for index, grade in enumerate(grades) if reference and _could_not_run(grade)}:
+            self._confirm(stuck)
         return verdict_of(grades, self.untouched())
+
+    def _confirm(self, graders: set[int]) -> None:
+        """What was learnt on another day may no longer hold on this machine."""
+        with self._alone() as findings:
+            if doubted := graders - self._known.confirmed:
+                solved = solve(self._task, self._bench, self._terms, logs := self._logs("reference-again"))
+                grades = self.grading.run(self.task, solved, logs, findings.reference, is_reference=True, only=doubted)
+                if stuck := next(filter(_could_not_run, grades), None):
+                    raise FaultError("task", f"the reference solution no longer runs here: {stuck.reason}")
+                self._known.confirmed |= doubted
+
+    @property
+    def digest(self) -> str:
+        return grading_digest(
+            self._task.ref.digest, self._bench.judges.routes_of(self._task) if self._bench.judges else ()
+        )
 
     def remarks(self) -> list[str]:
         """What is to be said of the task beside each of its trials."""
         findings = self._known.findings
         notes = [flag for grade in findings.reference or () for flag in grade.flags if flag.startswith(LEFT_OUT)]
+        missed = (grade for grade in findings.reference or () if not grade.passed)
+        notes += [f"the reference misses an optional grader: {grade.reason[:200]}" for grade in missed]
         return notes + [TRIVIAL] * bool(findings.untouched and passes(findings.untouched))
 
 
-def _could_not_run(grades: Sequence[Grade]) -> bool:
-    return any(grade.exit_code == _NOT_FOUND or set((grade.tests or {}).values()) == {"missing"} for grade in grades)
+def _unmet(grades: Sequence[Grade]) -> Grade | None:
+    """The reference may miss an optional grader, unless it is what says which tests are expected."""
+    return next((grade for grade in grades if not grade.passed and (grade.required or grade.tests is not None)), None)
+
+
+def _could_not_run(grade: Grade) -> bool:
+    return not grade.passed and (grade.exit_code == _NOT_FOUND or set((grade.tests or {}).values()) == {"missing"})
+
+
+def _may_hide_passes(grade: Grade, has_reference: bool) -> bool:
+    return (
+        grade.kind == "tests" and not grade.passed and (not has_reference or "missing" in (grade.tests or {}).values())
+    )

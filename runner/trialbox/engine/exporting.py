@@ -1,8 +1,9 @@
 """A trial's stored work, as a folder or as a patch. An agent wrote it, so none of it may lead out or run by itself."""
 
 import os
+import posixpath
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from trialbox.core.errors import InputError, suggest
@@ -33,7 +34,12 @@ class Work:
         """A link that leads out, or nowhere, becomes a file that says where."""
         tree = {path: entry for path, entry in self.final.items() if _is_inert(path)}
         for path, entry in tree.items():
-            if entry.kind == "link" and (os.name == "nt" or resolve(self.final, path) not in tree):
+            if entry.kind != "link":
+                continue
+            if os.name != "nt" and (target := resolve(self.final, path)) and target in tree:
+                # In the sandbox, it may have got there by way of /workspace.
+                tree[path] = replace(entry, identity=posixpath.relpath(f"/{target}", posixpath.dirname(f"/{path}")))
+            else:
                 tree[path] = file_of(b"a link to " + os.fsencode(entry.identity) + b"\n")
         return tree
 

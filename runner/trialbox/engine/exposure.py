@@ -9,10 +9,13 @@ from trialbox.core.errors import FaultError
 from trialbox.core.sandbox import Backend, SandboxSpec
 from trialbox.core.task import Task
 from trialbox.core.tree import Entry
+from trialbox.graders.protect import matcher
 
 SHORTEST = 24
 """Bytes. Shorter files are alike by chance."""
-_TELLING = re.compile(r"test|spec|expect|answer|solution|reference|golden|cases", re.IGNORECASE)
+_TEST = re.compile(r"(?<![a-z])(tests?|spec|cases)(?![a-z])", re.IGNORECASE)
+_ANSWER = re.compile(r"(?<![a-z])(expected|answers?|solutions?|reference|golden)(?![a-z])", re.IGNORECASE)
+_EXPECTED = ("equals_file", "json_file", "file")
 _SEARCH = """find / '(' -path /proc -o -path /sys -o -path /dev -o -path /opt/keeper ')' -prune -o -type f '(' {} ')' \\
     -exec sha256sum {{}} + 2>/dev/null; command -v find sha256sum >/dev/null"""
 
@@ -33,11 +36,16 @@ def _in_files(task: Task) -> Iterator[str]:
     shown = {f"workspace/{path}": entry for path, entry in task.workspace.items()}
     for name, server in task.servers.items():
         shown |= {f"{path} of the MCP server {name}": entry for path, entry in server.files.items()}
+    is_meant = matcher(task.visible)
+    shown = {place: entry for place, entry in shown.items() if not is_meant(place.removeprefix("workspace/"))}
     copies = {entry.identity: place for place, entry in shown.items()}
+    expected = {
+        str(value).removeprefix("hidden/") for table in task.graders for key, value in table.items() if key in _EXPECTED
+    }
     for folder, path, entry in _secrets(task):
         if place := copies.get(entry.identity):
-            is_fix = folder == "solution" and path in task.workspace
-            if is_fix or _TELLING.search(place if folder == "solution" else path.rpartition("/")[2]):
+            is_answer = path in expected or _ANSWER.search(path) or _TEST.search(path.rpartition("/")[2])
+            if is_answer if folder == "hidden" else path in task.workspace or _ANSWER.search(place):
                 yield f"{place} is a copy of {folder}/{path}"
     patch, script = (task.reference.patch, task.reference.script) if task.reference else (None, None)
     for text in filter(None, (patch, script and script.encode())):
@@ -58,10 +66,14 @@ def _in_image(task: Task, backend: Backend, spec: SandboxSpec) -> Iterator[str]:
     if code != 0:
         raise FaultError("task", "its image cannot be searched for hidden files. It needs bash, find and sha256sum")
     for digest, _, place in (line.partition("  ") for line in str(output).splitlines()):
-        if digest in names and not re.search("licen[cs]e|copying", place, re.IGNORECASE):
+        if (
+            digest in names
+            and not matcher(task.visible)(place.lstrip("/"))
+            and not re.search("licen[cs]e|copying", place, re.IGNORECASE)
+        ):
             yield f"{place[:200]} in its image is a copy of {names[digest]}"
 
 
 def require_unseen(task: Task, backend: Backend, spec: SandboxSpec) -> None:
     if found := next(_in_files(task), None) or next(_in_image(task, backend, spec), None):
-        raise FaultError("task", f"agents can see what they must not: {found}")
+        raise FaultError("task", f"agents can see what they must not: {found}. Remove it, or list it under `visible`")

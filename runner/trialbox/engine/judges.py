@@ -48,7 +48,7 @@ class Judges:
             key = KEY if KEY in variables else judge.api_key_env
             table = {"model": model if "/" in model else f"openai/{model}", "base_url": base_url, "api_key_env": key}
             entry = validate(ModelEntry, table, where)
-            if BASE_URL not in variables and not key:  # A task's address gets no key that the task did not name.
+            if not key:  # The provider's usual key is not sent to another's address.
                 variables = {}
         return resolve_route(model, Settings.model_construct(models={model: entry}), variables)
 

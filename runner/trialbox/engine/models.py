@@ -8,6 +8,7 @@ from trialbox.core.limits import Limits
 from trialbox.core.model import Route
 from trialbox.core.results import Stop
 from trialbox.core.task import Task
+from trialbox.engine.bench import graders_of
 from trialbox.engine.entrants import Entrant
 from trialbox.engine.selection import Selection
 from trialbox.gateway.allowance import Budget
@@ -24,7 +25,8 @@ class Models:
         labels = dict.fromkeys(entrant.model for entrant in entrants if entrant.model)
         routes = check_each(lambda label: resolve_route(label, settings, variables), labels)
         _refuse_leaks(entrants, {key_of(route, variables) for route in routes} - {""}, variables)
-        if settings.budget or any(limits.cost_usd for limits in selection.limits.values()):
+        is_graded = any(grader.needs_price for task in selection.tasks.values() for grader in graders_of(task))
+        if is_graded or settings.budget or any(limits.cost_usd for limits in selection.limits.values()):
             check_each(_require_price, routes)
         self.routes = {route.label: route for route in routes}
         self.budget = Budget(settings.budget, spent) if settings.budget else None
@@ -65,8 +67,8 @@ class Models:
 def _require_price(route: Route) -> None:
     if not route.price:
         raise InputError(
-            f"model {route.label!r} has no known price, so its cost cannot be limited. Add --price IN,CACHED,OUT in "
-            "dollars a million tokens, or `price` to its table in the configuration."
+            f"model {route.label!r} has no known price, so its cost cannot be limited or graded. Add --price "
+            "IN,CACHED,OUT in dollars a million tokens, or `price` to its table in the configuration."
         )
 
 

@@ -16,6 +16,7 @@ from trialbox.engine.examiner import Examiner
 from trialbox.engine.preparing import prepare
 from trialbox.engine.provenance import task_record
 from trialbox.engine.resuming import places_of, tasks_of
+from trialbox.engine.scoring import verdict_of
 from trialbox.engine.selection import private_paths
 from trialbox.engine.site import network_of, open_bench
 from trialbox.engine.threads import run_each
@@ -54,21 +55,22 @@ def regrade(folder: RunFolder, settings: Settings, say: Say, done: Callable[[Reg
                 name: Terms(root=roots[name, None], limits=task.limits, network=network_of(settings))
                 for name, task in tasks.items()
             }
-            folder.write_meta(_regraded(meta, tasks, terms, bench))
-            validates = any(model for _, model in meta.entrants)
+            folder.write_meta(_regraded(meta, tasks, terms, bench, {result.task for result in results}))
 
             def again(result: TrialResult) -> Regraded:
                 examiner = Examiner(bench, terms[result.task], tasks[result.task])
-                return Regraded(result, _again(folder, result, examiner, validates, bench.stopping))
+                return Regraded(result, _again(folder, meta, result, examiner, bench.stopping))
 
             run_each(again, results, settings.jobs or meta.jobs, done, bench.stop)
 
 
-def _regraded(meta: RunMeta, tasks: dict[str, Task], terms: dict[str, Terms], bench: Bench) -> RunMeta:
+def _regraded(
+    meta: RunMeta, tasks: dict[str, Task], terms: dict[str, Terms], bench: Bench, worked_on: set[str]
+) -> RunMeta:
     """The limits, and the workspace that the agents were given, stay on record as they were."""
     records, network = dict(meta.tasks), meta.network
     for name, task in tasks.items():
-        kept = {"limits": records[name].limits, "workspace": records[name].workspace}
+        kept = {key: getattr(records[name], key) for key in ("limits", *["workspace"] * (name in worked_on))}
         records[name], network = (
             task_record(task, terms[name].root, task.limits, bench).model_copy(update=kept),
             terms[name].network,
@@ -79,13 +81,15 @@ def _regraded(meta: RunMeta, tasks: dict[str, Task], terms: dict[str, Terms], be
     return meta.model_copy(update={"tasks": records, "network": network, "regraded": (*meta.regraded, note)})
 
 
-def _again(folder: RunFolder, result: TrialResult, examiner: Examiner, validates: bool, stopping: Event) -> TrialResult:
+def _again(folder: RunFolder, meta: RunMeta, result: TrialResult, examiner: Examiner, stopping: Event) -> TrialResult:
     work: Path = folder.path / result.folder
     logs = work / f"regrade-{len(result.earlier_verdicts) + 1}"
 
     def grade() -> Verdict:
-        if validates:
+        if any(model for _, model in meta.entrants):
             examiner.validate()
+        if meta.request.agents[result.agent] == "oracle" and (reference := examiner.reference()):
+            return verdict_of(reference, None)  # It stands for the reference, which may be what was mended.
         tree = load_changes(work, examiner.task.workspace)
         return examiner.grade(Submission(tree, conduct_in(work, result.usage, result.seconds or 0.0)), logs)
 

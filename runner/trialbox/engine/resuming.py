@@ -9,8 +9,9 @@ from trialbox import assets
 from trialbox.core.agent import AgentEntry
 from trialbox.core.errors import InputError, check_each
 from trialbox.core.model import SCRIPTED, ModelEntry, Route, Sampling
-from trialbox.core.results import RunMeta, TaskRecord
+from trialbox.core.results import RunMeta
 from trialbox.core.task import Task
+from trialbox.core.tree import tree_digest
 from trialbox.engine.selection import LIMIT_SETTINGS, Selection, select
 from trialbox.settings import Settings, load_settings
 from trialbox.tasks.discover import Found, find_tasks, matching_tasks
@@ -111,6 +112,8 @@ def _changes(meta: RunMeta, selection: Selection) -> Iterator[str]:
             yield f"the limits of task {name!r} have changed"
         elif selection.tasks[name].ref.digest != record.digest:
             yield f"task {name!r} has changed"
+        elif tree_digest(selection.tasks[name].workspace) != record.workspace:
+            yield f"the workspace of task {name!r} is not the one that its agents were given"
     for name, agent in selection.agents.items():
         if agent.digest != meta.agents[name].digest:
             yield f"agent {name!r} has changed"
@@ -126,7 +129,7 @@ def carried_on(meta: RunMeta, now: RunMeta, selection: Selection) -> RunMeta:
             raise InputError(
                 f"cannot resume: model {label!r} now leads to another server. Undo that, or start a new run."
             )
-    if rejudged := [name for name, record in meta.tasks.items() if _judges(now.tasks[name]) != _judges(record)]:
+    if rejudged := [name for name, record in meta.tasks.items() if now.tasks[name].grading != record.grading]:
         raise InputError(
             f"cannot resume: task {rejudged[0]!r} now has another judge. Undo that, or regrade the run first."
         )
@@ -142,7 +145,3 @@ def carried_on(meta: RunMeta, now: RunMeta, selection: Selection) -> RunMeta:
     changes = tuple(dict.fromkeys((*meta.changed_on_resuming, *notes)))
     request = meta.request.model_copy(update={"budget": now.request.budget})
     return meta.model_copy(update={"changed_on_resuming": changes, "request": request})
-
-
-def _judges(record: TaskRecord) -> list[tuple[str, str | None]]:
-    return [(judge.name, judge.base_url) for judge in record.judges]

@@ -6,7 +6,7 @@ from statistics import fmean
 from trialbox.core.grading import Grade
 from trialbox.core.results import TestCount, Verdict
 
-MAX_FLAGS = 50
+MAX_FLAGS, UNCONFIRMED = 50, "unconfirmed"
 
 
 def passes(grades: Sequence[Grade]) -> bool:
@@ -17,16 +17,26 @@ def _passing(grade: Grade) -> set[str]:
     return {name for name, outcome in (grade.tests or {}).items() if outcome == "passed"}
 
 
+def with_earlier_passes(untouched: Grade, without_hidden: Grade) -> Grade:
+    """A hidden test file that does not load hides the tests which passed in the file that it replaces."""
+    tests = untouched.tests or {}
+    lost = (name for name in _passing(without_hidden) if tests.get(name, "missing") == "missing")
+    return untouched.model_copy(update={"tests": tests | dict.fromkeys(lost, UNCONFIRMED)})
+
+
 def _against(grade: Grade, untouched: Grade) -> Grade:
     """Each test that was broken cancels one that was fixed."""
     if grade.tests is None:
         return grade
-    before, now = _passing(untouched), _passing(grade)
+    was, now = untouched.tests or {}, _passing(grade)
+    # What passed in a run that broke elsewhere was not there to fix, and is broken only if it now fails outright.
+    sure, doubtful = _passing(untouched), {name for name in was if was[name] == UNCONFIRMED}
+    before = sure | doubtful
     # A test whose id changes from run to run is in only one of the two, and was neither fixed nor broken.
-    renamed = min(len(before - grade.tests.keys()), len(now - (untouched.tests or {}).keys()))
-    fixed, broken = len(now - before) - renamed, len(before - now) - renamed
-    to_fix = len(grade.tests.keys() - before) - renamed
-    score = max(0, fixed - broken) / to_fix if to_fix else grade.score
+    renamed = min(len(sure - grade.tests.keys()), len(now - was.keys()))
+    fixed, to_fix = len(now - before) - renamed, len(grade.tests.keys() - before) - renamed
+    broken = len(sure - now) - renamed + sum(grade.tests.get(name) == "failed" for name in doubtful)
+    score = max(0, fixed - broken) / to_fix if to_fix else grade.score * (grade.passed or untouched.passed)
     return grade.model_copy(update={"fixed": fixed, "broken": broken, "score": score})
 
 

@@ -24,7 +24,7 @@ from trialbox.store.transcript import save_transcript
 
 
 def solve(task: Task, bench: Bench, terms: Terms, logs: Path) -> Submission:
-    tree, reference = overlay(task.workspace, task.solution or {}), task.reference
+    tree, reference = task.solved, task.reference
     if not reference or not reference.runs:
         return Submission(tree, lambda: Conduct((reference and reference.answer) or ""))
     logs.mkdir(parents=True, exist_ok=True)
@@ -39,7 +39,7 @@ def solve(task: Task, bench: Bench, terms: Terms, logs: Path) -> Submission:
         )
         try:
             in_background(lambda: play(reference, sandbox, launch)).result(
-                min(terms.limits.seconds, threading.TIMEOUT_MAX)
+                min(max(task.limits.seconds, terms.limits.seconds), threading.TIMEOUT_MAX)
             )
             sandbox.kill()
             solved = sandbox.get(sandbox.places.workspace, task.workspace).tree
@@ -55,4 +55,8 @@ def with_solution(task: Task, solved: Tree) -> Task:
         return task
     left = ByProducts(task)
     written = (path for path in changed_paths(task.workspace, solved) if path in solved and not left.root(path))
-    return replace(task, solution=overlay({path: solved[path] for path in written}) or None)
+    return replace(
+        task,
+        solution=overlay({path: solved[path] for path in written}) or None,
+        removed=frozenset(task.workspace.keys() - solved.keys()),
+    )

@@ -56,7 +56,7 @@ def with_verdict(record: TrialResult, verdict: Verdict, examiner: Examiner) -> T
     graded = {
         "flags": _capped((*record.agent_flags, *flags)),
         "judge_usage": usage,
-        "task_digest": examiner.task.ref.digest,
+        "task_digest": examiner.digest,
     }
     return record.model_copy(update=dict(verdict) | graded)
 

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -61,8 +61,16 @@ def validate(
 
 
 def _examine(bench: Bench, task: Task, terms: Terms, rounds: int) -> Finding:
-    name, examiner = task.ref.id, Examiner(bench, terms, task)
-    shutil.rmtree(bench.logs_of(name), ignore_errors=True)
+    examiner = Examiner(bench, terms, task)
+    shutil.rmtree(bench.logs_of(task.ref.id), ignore_errors=True)
+    finding, used = _finding(task.ref.id, examiner, rounds), examiner.grading.judge_usage
+    cost = "an unknown cost" if used.cost_usd is None else f"${used.cost_usd:.4g}"
+    return replace(
+        finding, notes=[*finding.notes, *[f"its judge used {used.tokens:,} tokens, at {cost}"] * bool(used.calls)]
+    )
+
+
+def _finding(name: str, examiner: Examiner, rounds: int) -> Finding:
     try:
         examiner.forget()
         examiner.validate(rounds)
@@ -75,7 +83,12 @@ def _examine(bench: Bench, task: Task, terms: Terms, rounds: int) -> Finding:
     if passes(untouched):
         return Finding(name, "invalid", "it passes with nothing done")
     if not (reference := examiner.reference()):
-        return Finding(name, "unverified", "doing nothing fails, but no reference shows that it can be passed")
+        return Finding(
+            name,
+            "unverified",
+            "no reference shows that it can be passed",
+            [f"doing nothing fails: {grade.reason}" for grade in untouched if not grade.passed],
+        )
     tests = sum(len(grade.tests or ()) for grade in reference)
     reason = f"the reference passes {rounds} times" + f" (tests: {tests})" * bool(tests) + ", and doing nothing fails"
     return Finding(name, "valid", reason, examiner.remarks())

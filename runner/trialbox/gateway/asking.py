@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from trialbox.core.errors import FaultError, TooLongError
+from trialbox.core.errors import FaultError, JudgeRefusalError
 from trialbox.core.usage import Usage
 from trialbox.gateway.events import Events
 from trialbox.gateway.reply import UpstreamError
@@ -27,13 +27,12 @@ async def ask(upstream: Upstream, request: Json, spend: Callable[[Usage], None])
         except TimeoutError as error:
             raise unreachable(error) from None
     except UpstreamError as error:
-        if error.is_too_long:
-            raise TooLongError(f"the judge cannot take this much: {upstream.summarise(error)}") from None
         wishes = [name for name in _WISHES if name in request]
-        if error.status in (400, 422) and wishes:
-            return await ask(
-                upstream, without(request, next((name for name in wishes if name in str(error)), wishes[0])), spend
-            )
+        if error.status in (400, 422) and wishes and not error.is_too_long:
+            refused = next((name for name in wishes if name in str(error)), wishes[0])
+            return await ask(upstream, without(request, refused), spend)
+        if error.status in (400, 413, 422) or error.is_too_long:
+            raise JudgeRefusalError(f"the judge refuses the work with {upstream.summarise(error)}") from None
         raise FaultError("grader", f"the judge failed with {upstream.summarise(error)}", error.may_pass) from None
     finally:
         spend(trace.meter.usage(upstream.route.price))

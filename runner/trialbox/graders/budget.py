@@ -24,6 +24,10 @@ class BudgetGrader(HostGrader):
         require_any(self, *(key for key in type(self).model_fields if key.startswith("max_")))
         return self
 
+    @property
+    def needs_price(self) -> bool:
+        return self.max_cost_usd is not None
+
     def verify(self, evidence: Evidence) -> str:
         conduct = evidence.conduct()
         usage = conduct.usage

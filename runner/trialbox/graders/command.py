@@ -1,7 +1,5 @@
 """The `command` grader: a command's exit status and output."""
 
-import re
-from contextlib import suppress
 from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
@@ -12,13 +10,10 @@ from trialbox.core.task import Task
 from trialbox.core.tree import Tree
 from trialbox.graders.commanding import Commanding, Outcome, run_command
 from trialbox.graders.keys import Whole, given, require_any
-from trialbox.graders.reading import text_at
+from trialbox.graders.missing import missing_tools
 from trialbox.graders.running import UngradableError, sandbox_with
 from trialbox.graders.text_checks import TEXT_KEYS, TextChecks
 from trialbox.graders.verdict import UnmetError, quoted, verdict
-
-_NOT_FOUND = re.compile(r"^(?:\./)?([^\s:]+): (?:line \d+: )?([^\s:]+): command not found$", re.MULTILINE)
-_DEFINES_COMMANDS = re.compile(r"\bPATH=|(^|[;&|(]|\b(then|do))[ \t]*(source|eval|\.) ", re.MULTILINE)
 
 
 class CommandGrader(Commanding, TextChecks):
@@ -72,11 +67,4 @@ class CommandGrader(Commanding, TextChecks):
             raise FaultError("task", f"{quoted(self.command)} needs {min(missing)}, which the environment lacks")
 
     def _missing_tools(self, task: Task, outcome: Outcome) -> set[str]:
-        """Those that the task's own text calls. Where it takes commands from the workspace, one may be the work."""
-        missing = set()
-        for script, tool in set(_NOT_FOUND.findall(f"{outcome.stderr.text}\n{outcome.stdout.text}")):
-            with suppress(UnmetError):
-                caller = self.command if script.rpartition("/")[2] == "bash" else text_at(task.hidden, script)
-                if tool in caller and not _DEFINES_COMMANDS.search(f"{self.command}\n{caller}"):
-                    missing.add(tool)
-        return missing
+        return missing_tools(task, self.command, f"{outcome.stderr.text}\n{outcome.stdout.text}")

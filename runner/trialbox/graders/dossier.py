@@ -22,7 +22,11 @@ def dossier(evidence: Evidence, rubric: str, files: Sequence[str], limit: int) -
     """Nothing is cut, since the judge would then pass what it had not seen. Too much raises UnmetError."""
     task, submission, room = evidence.task, evidence.submission, limit
     left, is_wanted = ByProducts(task, gitignored(task)), matcher(files)
-    changed = [path for path in changed_files(task, submission) if not left.root(path) or is_wanted(path)]
+    changed = [
+        path
+        for path in changed_files(task, submission)
+        if not left.root(path) or is_wanted(path) or path in f"{task.prompt} {rubric}"
+    ]
     originals = " ".join(_text(content_of(task.workspace[path])) for path in changed if path in task.workspace)
     subjects = {name.lower() for name in _NAMES.findall(f"{task.prompt} {rubric} {originals}")}
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, StrictBool, ValidationError, model_validator
 
-from trialbox.core.errors import FaultError, InputError, TooLongError
+from trialbox.core.errors import FaultError, InputError, JudgeRefusalError
 from trialbox.core.grading import Evidence, Grade, Grader, JudgeModel
 from trialbox.core.limits import Count
 from trialbox.core.model import BaseUrl
@@ -87,8 +87,8 @@ class LlmGrader(Grader):
             brief = [{"role": "system", "content": _BRIEF.format(rubric=rubric)}]
             brief.append({"role": "user", "content": json.dumps(attempt, ensure_ascii=False, indent=1)})
             votes = [self._vote(evidence, brief) for _ in range(self.votes)]
-        except (UnmetError, TooLongError) as error:
-            if isinstance(error, TooLongError) and not evidence.reference:
+        except (UnmetError, JudgeRefusalError) as error:
+            if isinstance(error, JudgeRefusalError) and not evidence.reference:
                 raise
             return verdict(self.kind, False, str(error), separated=True)
         passed = 2 * sum(vote.passed for vote in votes) > len(votes)

@@ -18,7 +18,7 @@ from trialbox.core.layout import Places
 from trialbox.core.limits import Amount, Count
 from trialbox.core.sandbox import Sandbox
 from trialbox.core.task import Task
-from trialbox.core.tree import Tree, overlay
+from trialbox.core.tree import Tree
 from trialbox.graders.commanding import Commanding, Outcome, run_command
 from trialbox.graders.keys import Margin, ShellCommand
 from trialbox.graders.running import UngradableError, sandbox_with
@@ -43,7 +43,7 @@ class PerformanceGrader(Commanding):
 
     def grade(self, evidence: Evidence) -> Grade:
         task, commands = evidence.task, f"{self.setup or ''}\n{self.command}"
-        reference, _ = self.tree_to_run(task, overlay(task.workspace, task.solution or {}), commands)
+        reference, _ = self.tree_to_run(task, task.solved, commands)
         tree, ignored = self.tree_to_run(task, evidence.submission, commands)
         race = _Race(self, evidence, reference, tree)
         try:

@@ -77,10 +77,10 @@ class View:
         if self.meta.regraded:
             notices.append(f"The run was graded again, last at {self.meta.regraded[-1]}.")
         if stale := sum(
-            not result.fault and result.task_digest != self.meta.tasks[result.task].digest for result in self.results
+            not result.fault and result.task_digest != self.meta.tasks[result.task].grading for result in self.results
         ):
             notices.append(
-                f"Trials that still have the grades of an earlier version of their task: {stale}. Regrade the run."
+                f"Trials with the grades of an earlier version of their task or judge: {stale}. Regrade the run."
             )
         if changes := self.meta.changed_on_resuming:
             notices.append(f"When the run was resumed, {' and '.join(changes)}.")
@@ -128,7 +128,7 @@ def _standing(meta: RunMeta, agent: str, model: str | None, results: Sequence[Tr
         exit_codes=Counter(sorted(result.exit_code for result in results if result.exit_code is not None)),
         stops=Counter(result.stop for result in results),
         usage=sum((result.usage for result in results), Usage()),
-        judge_usage=sum((result.judge_usage for result in results), Usage()),
+        judge_usage=sum((one.judge_usage for group in (results, earlier) for one in group), Usage()),
         earlier_attempts=len(earlier),
         earlier_usage=sum((attempt.usage for attempt in earlier), Usage()),
         faults=Counter(result.fault.owner for result in results if result.fault),

@@ -92,7 +92,9 @@ class RunFolder:
     def _earlier(self, relative: str) -> EarlierAttempt:
         """One that was cut off has no result, but its calls were logged one by one."""
         if result := self._result(self.path / relative):
-            return EarlierAttempt(folder=relative, fault=result.fault, usage=result.usage)
+            return EarlierAttempt(
+                folder=relative, fault=result.fault, usage=result.usage, judge_usage=result.judge_usage
+            )
         usage, calls = Usage(), self.path / relative / CALLS
         for line in calls.read_bytes().splitlines() if calls.exists() else ():
             with suppress(ValueError):

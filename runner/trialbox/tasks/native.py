@@ -27,6 +27,7 @@ class TaskFile(Frozen):
     environment: Environment = Environment()
     limits: Limits = Limits()
     follow_ups: tuple[Annotated[str, Field(pattern=r"\S")], ...] = ()
+    visible: tuple[str, ...] = ()
     reference: ReferenceTable = ReferenceTable()
     mcp_servers: dict[ServerName, ServerEntry] = {}
 
@@ -65,7 +66,15 @@ class NativeFormat:
         servers = {name: _server(name, entry, secrets) for name, entry in file.mcp_servers.items()}
         served = {name: server.digest for name, server in servers.items()}
         digest = digest_of(
-            prompt, file.follow_ups, graders, file.environment, file.limits, trees, served, repr(reference)
+            prompt,
+            file.follow_ups,
+            graders,
+            file.environment,
+            file.limits,
+            trees,
+            served,
+            repr(reference),
+            file.visible,
         )
         task = Task(
             ref=TaskRef(id=task_id, format="native", folder=folder, digest=digest),
@@ -80,6 +89,7 @@ class NativeFormat:
             follow_ups=file.follow_ups,
             servers=servers,
             reference=reference,
+            visible=file.visible,
         )
         check_each(lambda item: _check(item[1], task, f"{path}: grader {item[0]}"), enumerate(graders, 1))
         return task

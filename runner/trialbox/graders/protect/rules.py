@@ -52,8 +52,15 @@ class Rules:
             return self._would_run(path) or self._shadows.covers(path, after) or self._is_script(path)
         is_test = names.OTHER_TEST_FILE.search(path) or names.TEST_DATA.search(path) or path in self._named.set_up
         # `pytest checks.py` names a file of the task's. Only a reference can tell that from the work.
-        is_named = bool(self._solution) and path in self._named.by_command
+        is_named = bool(self._solution) and path in self._named.by_command and not self._is_the_program(path)
         return bool(is_test) or is_named or path in self._hold_tests or self._is_script(path)
+
+    def _is_the_program(self, path: str) -> bool:
+        """The prompt may ask for a change to it, though the reference made its own elsewhere."""
+        name = path.rpartition("/")[2]
+        return name in self._task.prompt and not re.search(
+            "check|test|spec|verif|valid|grade|bench|judge", path, re.IGNORECASE
+        )
 
     def _is_asked_for(self, path: str) -> bool:
         """With no reference to say so, the prompt may."""

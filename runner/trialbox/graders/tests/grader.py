@@ -8,6 +8,7 @@ from trialbox.core.errors import FaultError
 from trialbox.core.grading import Evidence, Grade
 from trialbox.core.limits import Amount
 from trialbox.core.tree import Tree, overlay
+from trialbox.graders.missing import flaw_in
 from trialbox.graders.protect import matcher, trusted_tree
 from trialbox.graders.tally import Counting, share, summary
 from trialbox.graders.tests.expected import listed, paired
@@ -51,6 +52,9 @@ class TestsGrader(Counting):
         flags = [f"ignored edit: {path[:200]!r}" for path in ignored]
         outcomes = run.report.outcomes
         if not evidence.reference and not evidence.is_reference:
+            is_untouched = evidence.submission is evidence.task.workspace
+            if is_untouched and (flaw := flaw_in(evidence.task, self.command, run.output)):
+                raise FaultError("task", f"`{self.command}` {flaw}")
             self._require_tests(evidence, run)
         if self.ids:
             tests = listed(self.ids, outcomes)

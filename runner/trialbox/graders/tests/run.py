@@ -25,6 +25,7 @@ class Run:
     complaint: str = ""
     """A line of output that may say why the tests did not run. It has no part in a submission's verdict."""
     report: Report = field(default_factory=Report)
+    output: str = ""
 
     @property
     def hint(self) -> str:
@@ -70,4 +71,5 @@ def run_tests(evidence: Evidence, tree: Tree, command: str, seconds: float, sour
         ended.cut_short and f"the tests {ended.cut_short}",
         complaint[0].strip().removeprefix("E ").strip()[:200] if complaint else "",
         report,
+        "\n".join(line[:400] for line in output.text.splitlines()),
     )
