@@ -6,9 +6,10 @@ import io
 import os
 import zlib
 from collections.abc import Iterable, Iterator
-from difflib import unified_diff
+from difflib import SequenceMatcher
 from itertools import takewhile
 from operator import eq
+from typing import Any
 
 from trialbox.core.tree import FOLDER, Entry, Tree
 
@@ -66,44 +67,36 @@ def _change(path: str, old: Entry | None, new: Entry | None) -> Iterator[bytes]:
     yield from hunks(was, now)
 
 
+class _Matcher(SequenceMatcher[bytes]):
+    """It matches only what lies between the lines that both files begin and end with."""
+
+    def __init__(self, old: list[bytes], new: list[bytes]) -> None:
+        super().__init__(None, [], [])
+        self._old, self._new = old, new
+
+    def get_opcodes(self) -> list[Any]:
+        old, new = self._old, self._new
+        start = sum(takewhile(bool, map(eq, old, new)))
+        end = sum(takewhile(bool, map(eq, old[start:][::-1], new[start:][::-1])))
+        was, now = old[start : len(old) - end], new[start : len(new) - end]
+        is_small = len(was) * len(now) <= MAX_MATCHED
+        middle = SequenceMatcher(None, was, now).get_opcodes() if is_small else [("replace", 0, len(was), 0, len(now))]
+        codes = [("equal", 0, start, 0, start), *((tag, *(place + start for place in rest)) for tag, *rest in middle)]
+        return [*codes, ("equal", len(old) - end, len(old), len(new) - end, len(new))]
+
+
 def hunks(was: bytes, now: bytes) -> Iterator[bytes]:
-    """Latin-1 carries any bytes through."""
-    old, new = ([line.decode("latin-1") for line in io.BytesIO(data)] for data in (was, now))
-    leading = _alike(old, new)
-    trailing = _alike(old[leading:][::-1], new[leading:][::-1])
-    start, end = max(0, leading - 3), max(0, trailing - 3)
-    old, new = old[start : len(old) - end], new[start : len(new) - end]
-    if len(old) * len(new) <= MAX_MATCHED:
-        lines = list(unified_diff(old, new))[2:]
-    else:
-        lines = _whole(old, new, leading - start, trailing - end)
-    for line in lines:
-        yield (
-            _shifted(line, start)
-            if line.startswith("@@")
-            else line.encode("latin-1") + _NO_NEWLINE * (line[-1] != "\n")
-        )
+    old, new = list(io.BytesIO(was)), list(io.BytesIO(now))
+    for group in _Matcher(old, new).get_grouped_opcodes() if was != now else ():
+        yield b"@@ -%b +%b @@\n" % (_span(group[0][1], group[-1][2]), _span(group[0][3], group[-1][4]))
+        for tag, old_from, old_to, new_from, new_to in group:
+            lines = [(b" " if tag == "equal" else b"-") + line for line in old[old_from:old_to]]
+            lines += [] if tag == "equal" else [b"+" + line for line in new[new_from:new_to]]
+            yield from (line if line.endswith(b"\n") else line + _NO_NEWLINE for line in lines)
 
 
-def _alike(old: list[str], new: list[str]) -> int:
-    return sum(takewhile(bool, map(eq, old, new)))
-
-
-def _whole(old: list[str], new: list[str], before: int, after: int) -> list[str]:
-    """One hunk, with so many unchanged lines around it."""
-    changed = (
-        *(f"-{line}" for line in old[before : len(old) - after]),
-        *(f"+{line}" for line in new[before : len(new) - after]),
-    )
-    context = ([f" {line}" for line in part] for part in (old[:before], old[len(old) - after :]))
-    return [f"@@ -1,{len(old)} +1,{len(new)} @@\n", *next(context), *changed, *next(context)]
-
-
-def _shifted(header: str, lines: int) -> bytes:
-    ranges = ((side[0], *side[1:].partition(",")) for side in header.split()[1:3])
-    return "@@ {} {} @@\n".format(
-        *(f"{sign}{int(first) + lines}{comma}{size}" for sign, first, comma, size in ranges)
-    ).encode()
+def _span(start: int, end: int) -> bytes:
+    return b"%d,%d" % (start + (end > start), end - start)
 
 
 def _literal(data: bytes) -> Iterator[bytes]:

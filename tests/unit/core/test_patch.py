@@ -22,7 +22,7 @@ ENTRIES = st.one_of(
 TREES = st.dictionaries(st.sampled_from(["a", "d/x y", 'd/"é\t\\', "-f"]), ENTRIES).map(overlay)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@settings(derandomize=True, database=None, deadline=None, max_examples=400)
 @given(TREES, TREES, st.sampled_from([0, patch.MAX_MATCHED]))
 def test_git_turns_one_tree_into_the_other(before, after, most):
     with mock.patch.object(patch, "MAX_MATCHED", most), tempfile.TemporaryDirectory() as folder:

@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from trialbox.core.results import Fault, RunMeta, TrialResult
+from trialbox.core.results import Fault, Network, RunMeta, TaskRecord, TrialResult
 from trialbox.core.sandbox import Isolation
 from trialbox.report import data, pages, terminal
 from trialbox.report.view import view_of
@@ -15,7 +15,18 @@ def view(agent, outcomes):
         for task, outcome in outcomes
     ]
     isolation = Isolation.without((), backend="b", version="1", machine="m", cpus=1, memory_mb=1)
-    known = {"started": "", "seed": 1, "repeats": 1, "tasks": {}, "scripted": False, "isolation": isolation}
+    known = {
+        "started": "",
+        "seed": 1,
+        "repeats": 1,
+        "scripted": False,
+        "isolation": isolation,
+        "models": {},
+        "network": Network(),
+    }
+    known["tasks"] = {
+        task: TaskRecord.model_construct(digest="", judges=(), has_reference=True) for task, _ in outcomes
+    }
     return view_of(RunMeta.model_construct(entrants=((agent, None),), trials=len(results), **known), results)
 
 

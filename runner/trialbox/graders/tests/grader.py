@@ -8,6 +8,7 @@ from trialbox.core.errors import FaultError
 from trialbox.core.grading import Evidence, Grade
 from trialbox.core.limits import Amount
 from trialbox.core.tree import Tree, overlay
+from trialbox.graders.keys import Patterns
 from trialbox.graders.missing import flaw_in
 from trialbox.graders.protect import matcher, trusted_tree
 from trialbox.graders.tally import Counting, share, summary
@@ -28,7 +29,7 @@ class TestsGrader(Counting):
     """The JUnit XML files that the command writes, as a gitignore pattern."""
     tap: str | None = None
     """The same for TAP, or "stdout"."""
-    editable: tuple[str, ...] = ()
+    editable: Patterns = ()
     """Test files and runner settings that are the agent's work, as gitignore patterns."""
 
     @model_validator(mode="after")
@@ -42,7 +43,7 @@ class TestsGrader(Counting):
             raise ValueError("junit names a file. Have the command write one")
         if self.ids is not None and not (self.ids and all(self.ids)):
             raise ValueError("ids is empty, or holds an empty id. List the expected tests, or leave the key out")
-        matcher((*self.editable, *reports))
+        matcher(reports)
         return self
 
     def grade(self, evidence: Evidence) -> Grade:
