@@ -28,6 +28,7 @@ class TaskFile(Frozen):
     environment: Environment = Environment()
     limits: Limits = Limits()
     follow_ups: tuple[Annotated[str, Field(pattern=r"\S")], ...] = ()
+    visible: tuple[str, ...] = ()
     reference: ReferenceTable = ReferenceTable()
     mcp_servers: dict[ServerName, ServerEntry] = {}
 
@@ -77,7 +78,9 @@ def assemble(
     trees = [tree_digest(tree) for tree in (workspace, hidden, solution, context)]
     servers = {name: _server(name, entry, secrets) for name, entry in file.mcp_servers.items()}
     served = {name: server.digest for name, server in servers.items()}
-    digest = digest_of(prompt, file.follow_ups, graders, file.environment, file.limits, trees, served, repr(reference))
+    digest = digest_of(
+        prompt, file.follow_ups, graders, file.environment, file.limits, trees, served, repr(reference), file.visible
+    )
     task = Task(
         ref=TaskRef(id=task_id, format=form, folder=folder, digest=digest),
         prompt=prompt,
@@ -91,6 +94,7 @@ def assemble(
         follow_ups=file.follow_ups,
         servers=servers,
         reference=reference,
+        visible=file.visible,
     )
     check_each(lambda item: _check(item[1], task, f"{path}: grader {item[0]}"), enumerate(graders, 1))
     return task
