@@ -18,6 +18,7 @@ from trialbox.engine.scoring import verdict_of
 from trialbox.engine.selection import private_paths
 from trialbox.engine.site import network_of, open_bench
 from trialbox.engine.trial import outcome_of
+from trialbox.graders.web.app import DEPLOY, PARTS
 from trialbox.settings import Settings
 from trialbox.store.durable import write_text
 from trialbox.store.folder import META, new_run_path, require_unused
@@ -62,14 +63,17 @@ def _web_task(found: Sequence[Found], packages: Sequence[str], keys: Mapping[str
 
 
 def _read_app(app: Path, task: Path) -> Tree:
-    """Without the task, or earlier results, if they lie inside it: both show the tests."""
+    """Without the task, or earlier results, if they lie inside it: both show the tests. Nor what would be deleted."""
     if not app.is_dir():
         raise InputError(f"{app} is not a folder. Name the one that holds frontend/ and backend/, or deploy.sh.")
     if app.samefile(task):
         raise InputError(f"{app} is the task itself, with its tests. Keep the app in a folder of its own.")
 
-    def is_private(item: os.DirEntry[str]) -> bool:
-        is_folder = item.is_dir(follow_symlinks=False)
-        return is_folder and (task.samefile(item) or any(Path(item, name).exists() for name in _RESULTS))
+    doomed = [] if (app / DEPLOY).is_file() else [app / part / "node_modules" for part in PARTS]
 
-    return read_tree(app, is_private)
+    def is_left_out(item: os.DirEntry[str]) -> bool:
+        return item.is_dir(follow_symlinks=False) and (
+            Path(item) in doomed or task.samefile(item) or any(Path(item, name).exists() for name in _RESULTS)
+        )
+
+    return read_tree(app, is_left_out)
