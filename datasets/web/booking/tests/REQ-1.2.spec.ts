@@ -1,12 +1,12 @@
 import { test } from '@playwright/test';
-import { isGuest, newAccount, newMember, register, says } from './site';
+import { isGuest, newAccount, newMember, register, says, submit } from './site';
 
 test('REQ-1.2: refuse invalid values', async ({ page }) => {
   await register(page, { ...newAccount(), Name: '' });
   await says(page, 'Enter your name.');
-  await register(page, { ...newAccount(), Email: 'example.com' });
+  await submit(page, 'Create account', { ...newAccount(), Email: 'example.com' });
   await says(page, 'Enter a valid email.');
-  await register(page, { ...newAccount(), Password: '1234567' });
+  await submit(page, 'Create account', { ...newAccount(), Password: '1234567' });
   await says(page, 'Use at least 8 characters.');
   await isGuest(page);
 });

@@ -47,7 +47,7 @@ export async function newMember(page: Page) {
 }
 
 export async function openRoom(page: Page, name: string) {
-  await page.goto('/');
+  await menuLink(page, 'Rooms').click();
   await entries(page, 'Rooms').getByRole('link', { name, exact: true }).click();
 }
 

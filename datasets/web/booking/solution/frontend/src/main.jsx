@@ -1,9 +1,10 @@
 import { createRoot } from 'react-dom/client';
 import { api } from './api.js';
+import { go, onEachPage } from './navigation.js';
 import { Bookings, Register, Room, Rooms, SignIn } from './pages.jsx';
 
 function Menu({ member }) {
-  const signOut = () => api('DELETE', '/session').then(() => location.assign('/'));
+  const signOut = () => api('DELETE', '/session').then(() => go('/'));
   return (
     <nav>
       <a href="/">Rooms</a>
@@ -23,7 +24,10 @@ function Menu({ member }) {
   );
 }
 
-Promise.all([api('GET', '/session'), api('GET', '/rooms')]).then(([{ member }, { rooms }]) => {
+const root = createRoot(document.getElementById('root'));
+
+onEachPage(async () => {
+  const [{ member }, { rooms }] = await Promise.all([api('GET', '/session'), api('GET', '/rooms')]);
   const pages = {
     '/': ['Meeting rooms', <Rooms rooms={rooms} />],
     '/register': ['Register', <Register />],
@@ -32,10 +36,10 @@ Promise.all([api('GET', '/session'), api('GET', '/rooms')]).then(([{ member }, {
     ...Object.fromEntries(rooms.map(({ name }) => [`/rooms/${name}`, [name, <Room name={name} member={member} />]])),
   };
   const [title, page] = pages[location.pathname] ?? ['No such page'];
-  createRoot(document.getElementById('root')).render(
+  root.render(
     <>
       <Menu member={member} />
-      <main><h1>{title}</h1>{page}</main>
+      <main key={location.pathname}><h1>{title}</h1>{page}</main>
     </>,
   );
 });

@@ -1,12 +1,13 @@
 import { useEffect, useState } from 'react';
 import { api } from './api.js';
 import { Form } from './Form.jsx';
+import { go } from './navigation.js';
 
 const CREDENTIALS = { email: 'Email', password: 'Password' };
 
 const enter = (path) => async (values) => {
   const reply = await api('POST', path, values);
-  if (!reply.error) location.assign('/');
+  if (!reply.error) go('/');
   return reply;
 };
 
