@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,8 +39,13 @@ class Pair:
     label: bool
 
 
+def _composed(text: str) -> str:
+    """macOS names folders with their accents apart."""
+    return unicodedata.normalize("NFC", text)
+
+
 def _rows(path: Path) -> Iterator[tuple[int, Any]]:
-    text = read_text(path)
+    text = _composed(read_text(path))
     if path.suffix.lower() == ".jsonl":
         for number, line in enumerate(text.split("\n"), 1):
             try:
@@ -53,6 +59,8 @@ def _rows(path: Path) -> Iterator[tuple[int, Any]]:
     reader = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=heading.count), skipinitialspace=True)
     rows = ((reader.line_num, [cell.strip() for cell in cells]) for cells in reader if "".join(cells).strip())
     names = [name.lower() for name in next(rows, (0, []))[1]]
+    if names and not {"task", "label"} <= {*names}:
+        raise InputError(f"{path}: its first row must name the columns, with task and label. It has {names[0][:60]!r}.")
     if repeated := next((name for name in _Row.model_fields if names.count(name) > 1), None):
         raise InputError(f"{path}: the column {repeated!r} is given twice. Keep one.")
     for number, cells in rows:
@@ -63,7 +71,7 @@ def paired(results: Sequence[TrialResult], path: Path) -> list[Pair]:
     """Every label must name exactly one judged grade, and no grade may have two."""
     judged: dict[str, list[tuple[TrialResult, int, Grade]]] = {}
     for result in results:
-        judged.setdefault(result.task, []).extend(
+        judged.setdefault(_composed(result.task), []).extend(
             (result, n, grade) for n, grade in enumerate(result.grades, 1) if grade.kind == "llm"
         )
     if not any(judged.values()):
@@ -76,7 +84,12 @@ def paired(results: Sequence[TrialResult], path: Path) -> list[Pair]:
         if row.task not in judged:
             raise InputError(f"{where}: the run has no task {row.task!r}. {suggest(row.task, judged)}")
         wanted = row.model_dump(include={"agent", "model", "repeat"}, exclude_none=True).items()
-        found = [item for item in judged[row.task] if wanted <= dict(item[0]).items() and row.grader in (None, item[1])]
+        found = [
+            item
+            for item in judged[row.task]
+            if all(_composed(str(getattr(item[0], key))) == str(value) for key, value in wanted)
+            and row.grader in (None, item[1])
+        ]
         if len(found) != 1:
             fix = (
                 "Tell them apart by agent, model, repeat or grader."
