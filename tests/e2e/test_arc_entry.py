@@ -19,7 +19,8 @@ def arc(backend, *arguments, status=0):
 
 def packed_and_graded(backend):
     assert "starts in a clean sandbox" in arc(backend, "pack", assets.ADAPTERS / "arc", "--out", "entry.zip")
-    [result] = run(backend, COUNTER, "entry.zip", options=(*SOLVE, "--arc-call", "newest"))
+    as_in_check = ("--arc-call", "newest", "--time-limit", 300)  # So that the task is validated once for both.
+    [result] = run(backend, COUNTER, "entry.zip", options=(*SOLVE, *as_in_check))
     assert (result["passed"], result["exit_code"], result["flags"]) == (True, 0, [])
     assert result["grades"][0]["web"]["platform"]["score"] == 100
     assert "smoke test: passed" in log(result) and log(result) == log(result, "stderr.log")
