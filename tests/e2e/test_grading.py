@@ -150,7 +150,7 @@ def test_with_listed_ids_other_tests_may_fail(any_backend):
 @pytest.mark.parametrize("percent, passed", [(50, True), (50.1, False)])
 def test_must_pass_is_a_percentage(any_backend, percent, passed):
     [grade] = play(any_backend, {"idle": "true"}, graded_by("pytest", must_pass=percent))["idle"]["grades"]
-    assert (grade["passed"], grade["score"]) == (passed, 0.5)
+    assert (grade["passed"], grade["score"], grade["fixed"]) == (passed, 0, 0)
 
 
 def test_passes_do_not_count_if_the_exit_status_denies_them(any_backend):
