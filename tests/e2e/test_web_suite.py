@@ -27,7 +27,7 @@ DEFECTS = {
     ("booking", "REQ-1.2"): (".trim().toLowerCase()", ".trim()"),
     ("booking", "REQ-1.3"): (" && timingSafeEqual(user.hash, await hashOf(password, user.salt))", ""),
     ("booking", "REQ-1.4"): ("DELETE FROM sessions", "SELECT * FROM sessions"),
-    ("booking", "REQ-2.1"): ("rooms ORDER BY name", "rooms ORDER BY name = 'Aspen', name"),
+    ("booking", "REQ-2.1"): ("rooms ORDER BY name", "rooms ORDER BY seats = 4, name"),
     ("booking", "REQ-2.2"): ("room.seats >= least", "room.seats > least"),
     ("booking", "REQ-3.1"): ("isWithin($finish, 8, 18)", "isWithin($finish, 8, 17)"),
     ("booking", "REQ-3.2"): ("if (!member) return", "if (false) return"),
