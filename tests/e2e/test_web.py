@@ -102,6 +102,14 @@ def test_an_arc_adapter_that_exits_non_zero_scores_0_and_another_agent_does_not(
     assert "| 0.0 (the adapter failed) | 1/1 | 1/1 | 100.0 |" in Path("run/report.md").read_text(encoding="utf-8")
 
 
+def test_an_arc_adapter_that_our_own_limit_stops_is_graded_on_what_it_left(any_backend):
+    main = f"import pathlib, time\nfor name, text in {web.deployed(web.server())!r}.items():\n"
+    adapter = {"main.py": main + "    pathlib.Path(name).write_text(text)\ntime.sleep(600)\n", "requirements.txt": ""}
+    task = files.write("arc", {"requirements.yaml": web.TREE, "tests/REQ-1.spec.ts": web.GREETS})
+    [result] = run(any_backend, task, files.write("entry", adapter), options=("--time-limit", 4))
+    assert (result["stop"], result["passed"]) == ("time_limit", True)
+
+
 @pytest.mark.proof
 def test_regrading_keeps_the_0_of_a_failed_adapter(any_backend):
     test_an_arc_adapter_that_exits_non_zero_scores_0_and_another_agent_does_not(any_backend)

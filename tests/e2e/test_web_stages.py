@@ -33,16 +33,16 @@ STOPS = {
         "lacks @acme/left-pad@^1.3.0. Add it to web_packages",
     ),
     "other version": (
-        web.APP | {"backend/package.json": web.package({"express": "^4.18.0"})},
+        web.APP | {"backend/package.json": web.package({"express": "^3.21.0"})},
         "backend-install",
         INSTALL,
-        "lacks express@^4.18.0. Add it to web_packages",
+        "lacks express@^3.21.0. Add it to web_packages",
     ),
     "other version of a peer": (
-        web.APP | {"frontend/package.json": web.package({"react": "^18.2.0", "react-router-dom": "^7"})},
+        web.APP | {"frontend/package.json": web.package({"react": "^16.14.0", "react-router-dom": "^7"})},
         "frontend-install",
         INSTALL,
-        "lacks react@^18.2.0. Add it to web_packages",
+        "lacks react@^16.14.0. Add it to web_packages",
     ),
     "crash": (
         {"deploy.sh": "echo no database; exit 7"},

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from trialbox import assets
 from trialbox.agents.arc import files
 from trialbox.core.errors import InputError
-from trialbox.core.tree import FOLDER, Entry, Tree, read_tree
+from trialbox.core.tree import FOLDER, Entry, Tree, parents, read_tree
 from trialbox.core.zips import read_zip
 from trialbox.graders.protect import matcher
 
@@ -50,6 +50,10 @@ def read_adapter(
         return found
 
     whole = read_tree(path, is_left_out) if path.is_dir() else read_zip(path)
+    holding = {folder for name, entry in whole.items() if entry != FOLDER for folder in parents(name)}
+    emptied = {folder for name in left_out for folder in parents(name.rstrip("/"))} - holding
+    # Or a run that left `results/` behind would change the zip, which would then count as a new entry.
+    whole = {name: entry for name, entry in whole.items() if emptied.isdisjoint((name, *parents(name)))}
     if path.is_dir() and not whole:
         raise files.incomplete(whole, shown)
     tree = files.below(whole, root := files.agent_root(whole, shown))

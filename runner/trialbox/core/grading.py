@@ -58,6 +58,8 @@ class Conduct:
     usage: Usage = field(default_factory=Usage)
     seconds: float = 0.0
     exit_code: int | None = None
+    was_stopped: bool = False
+    """By one of the run's own limits."""
     protocol: str | None = None
     """That of its adapter."""
 

@@ -1,5 +1,6 @@
 """Trees as zip archives. As with Python's own extraction, neither links nor executable bits are kept."""
 
+import io
 import zipfile
 import zlib
 from functools import partial
@@ -14,9 +15,9 @@ MAX_UNPACKED = 400 * MB
 """What the default scratch space can hold, with room to spare."""
 
 
-def read_zip(path: Path) -> dict[str, Entry]:
+def read_zip(path: Path, content: bytes | None = None) -> dict[str, Entry]:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(path if content is None else io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
                 raise InputError(f"{path}: it unpacks to more than {MAX_UNPACKED // MB} MB. Leave the large files out.")
             tree = _members(archive, path)
@@ -33,6 +34,10 @@ def _members(archive: zipfile.ZipFile, path: Path) -> dict[str, Entry]:
         parts = [part for part in member.filename.split("/") if part not in ("", ".")]
         if member.filename.startswith("/") or ".." in parts:
             raise InputError(f"{path}: Uploaded zip contains an invalid agent path: {member.filename!r}.")
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # They unpack with no bound.
+            raise InputError(
+                f"{path}: {member.filename!r} is not compressed in the usual way. Pack it again with deflate."
+            )
         if parts and member.is_dir():
             tree["/".join(parts)] = FOLDER
         elif parts:

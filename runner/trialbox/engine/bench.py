@@ -69,7 +69,9 @@ class Submission:
 
 def submission_of(tree: Tree, folder: Path, result: TrialResult) -> Submission:
     conduct = conduct_in(folder, result.usage, result.seconds or 0.0)
-    return Submission(tree, lambda: replace(conduct(), exit_code=result.exit_code, protocol=result.protocol), folder)
+    was_stopped = result.stop in ("time_limit", "step_limit", "token_limit", "cost_limit", "budget_limit")
+    ending: dict[str, Any] = {"exit_code": result.exit_code, "was_stopped": was_stopped, "protocol": result.protocol}
+    return Submission(tree, lambda: replace(conduct(), **ending), folder)
 
 
 def conduct_in(folder: Path, usage: Usage, seconds: float) -> Callable[[], Conduct]:

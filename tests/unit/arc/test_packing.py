@@ -1,3 +1,4 @@
+import io
 import os
 import random
 import subprocess
@@ -89,6 +90,11 @@ def test_the_limit_is_on_the_zip_and_names_the_largest_file(monkeypatch):
         f"\nghp_{RANDOM}",
         f'\nclient = OpenAI(api_key="{RANDOM}")',
         f'\nos.environ["OPENAI_API_KEY"] = "{RANDOM}"',
+        f'\nAPI_KEY: str = "{RANDOM}"',
+        f'\nos.getenv("OPENAI_API_KEY") or "{RANDOM}"',
+        f'\n{{"refresh_token": "{RANDOM}"}}',
+        f"\n--extra-index-url https://me:{RANDOM}@index.invalid",
+        f"\n{RANDOM.encode().hex()[:32]}.{RANDOM[:16]}",
         f"\n//registry.invalid/:_authToken={RANDOM}",
         f"\n-----BEGIN PRIVATE KEY-----\n{RANDOM}{RANDOM}\n",
         "\nmy own " + RANDOM[::-1],
@@ -134,3 +140,27 @@ def test_a_git_url_with_or_without_a_branch_and_folder():
                 pack(f"{page}/main/agents")
         finally:
             server.shutdown()
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", method) as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
+def test_a_key_inside_an_earlier_bundle_is_refused():
+    with pytest.raises(InputError, match=r"old\.zip: account\.txt is a file of keys"):
+        pack(files.write("mine", PYTHON | {"old.zip": zipped({"account.txt": "me"})}))
+
+
+def test_a_zip_that_could_unpack_without_bound_is_refused():
+    files.write(".", {"theirs.zip": zipped(PYTHON, zipfile.ZIP_BZIP2)})
+    with pytest.raises(InputError, match="with deflate"):
+        pack("theirs.zip")
+
+
+def test_runs_and_account_files_beside_the_adapter_do_not_change_its_zip():
+    before = names(pack(files.write("mine", PYTHON | {"notes": "PRIVATE KEY-----\n" + "a: " * 99})))
+    left = ("results/1/run_meta.json", "results/2/grade.json", "results/2/grader-1.log", "prod.env", "account.txt.bak")
+    assert names(pack(files.write("mine", dict.fromkeys(left, "x")))) == before

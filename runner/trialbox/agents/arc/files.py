@@ -14,16 +14,16 @@ _CLUTTER = """
 .git .hg .svn __pycache__ __MACOSX .DS_Store Thumbs.db .idea .vscode node_modules .venv .tox .nox .cache .npm
 .mypy_cache .pytest_cache .ruff_cache .hypothesis .ipynb_checkpoints .eslintcache .coverage agent-bundle.zip
 """
-_ACCOUNTS = "account.txt last-run.txt .netrc _netrc .pypirc .git-credentials .envrc .ssh .aws"
+_ACCOUNTS = "last-run.txt .netrc _netrc .pypirc .git-credentials .envrc .ssh .aws .credentials.json settings.local.json"
 _MARKS = (
-    *(("pyvenv.cfg",), ("conda-meta",), ("CACHEDIR.TAG",), ("run_meta.json",)),
+    *(("pyvenv.cfg",), ("conda-meta",), ("CACHEDIR.TAG",), ("run_meta.json",), ("grade.json", "grader-1.log")),
     *(("task.toml", "prompt.md"), ("requirements.yaml", "tests"), ("requirements/requirements.yaml", "tests")),
 )
 """What shows a folder of any name to be an environment, a cache, a run or a task."""
 
 
 def is_secret(name: str) -> bool:
-    if is_dotenv(name):
+    if is_dotenv(name) or name.endswith(".env") or name.lower().startswith("account.txt"):
         return not name.endswith((".example", ".sample", ".template"))
     return name.lower() in _ACCOUNTS.split()
 

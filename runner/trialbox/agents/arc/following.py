@@ -1,4 +1,4 @@
-"""Live progress. All of it is the adapter's own claim, and none of it reaches a grader."""
+"""Shows an adapter's own account of its progress. None of it has a part in the score."""
 
 import json
 from collections.abc import Iterator

@@ -64,6 +64,7 @@ def check(adapter: str, task: str | None, exclude: Sequence[str], config: Path |
         _last_lines(tried)
     elif result.usage.calls and not tried.took_the_script and not result.passed:
         click.echo(_UNPLAYED)
+        is_sound = all(grade.web.failed_stage in (None, "deliverable") for grade in result.grades if grade.web)
     else:
         is_sound = not any(grade.web and grade.web.failed_stage for grade in result.grades)
     click.echo(f"Logs: {tried.folder}\nReport: {tried.run.path / 'report.html'}")

@@ -56,6 +56,10 @@ def submit(
     from trialbox.settings import variables
 
     address = _address(url)
+    if terms.get("base_url") and not re.fullmatch(r"https://[^/@\s]+(/\S*)?", terms["base_url"]):
+        raise InputError(
+            "--base-url must begin with https:// and hold no password, since the platform sends the key there."
+        )
     key = _credential(api_key_env, "Model API key, which the platform will keep").strip()
     content, runtime = read_archive(archive, key, variables())
     upload = Upload(content, runtime, name=name or archive.stem, api_key=key, **terms)

@@ -81,6 +81,7 @@ class App:
     def trouble(self) -> str:
         """Why the last command failed, where that is this sandbox's doing and the platform might differ."""
         for package in _LACKS.findall(self._tail.decode(errors="replace"))[:1]:
+            self._flags.append(f"{WARNING}the platform would have downloaded {package}, so its score may be higher")
             return f"the offline npm cache lacks {package}. Add it to web_packages in the task's [environment]"
         return limit_reached(self.sandbox)
 

@@ -35,7 +35,9 @@ class WebGrader(WebOptions):
     def grade(self, evidence: Evidence) -> Grade:
         visit, conduct = Visit(evidence, self), evidence.conduct()
         visit.make(self._suite(evidence.task))
-        web = _result(visit, _requirements(evidence.task), conduct.protocol == "arc" and conduct.exit_code != 0)
+        # The platform has none of our limits, and any other agent is graded on what it had done by then.
+        adapter_failed = conduct.protocol == "arc" and conduct.exit_code != 0 and not conduct.was_stopped
+        web = _result(visit, _requirements(evidence.task), adapter_failed)
         outcomes = {test.id: test.status for test in web.tests}
         if evidence.reference and evidence.reference.tests:
             outcomes = paired(list(evidence.reference.tests), outcomes)
