@@ -295,3 +295,8 @@ def test_a_terminal_is_asked(platform, monkeypatch):
         assert process.communicate()[0] == f"Run {platform.paid[0]} of ticketbooking: RUNNING\n"
     os.close(ours)
     assert EMAIL.encode() in screen and KEY.encode() not in screen and PASSWORD.encode() not in screen
+
+
+@pytest.mark.parametrize("address", ["http://models.invalid/v1", "https://me:word@models.invalid", "models.invalid"])
+def test_the_platform_is_not_told_to_send_the_key_in_clear(platform, address):
+    assert "https://" in arc("submit", "my agent.zip", "--task", "t", "--base-url", address, status=2).output

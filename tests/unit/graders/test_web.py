@@ -4,6 +4,7 @@ import pytest
 
 from trialbox.core.requirements import Node
 from trialbox.core.web import WebTest
+from trialbox.graders.web.findings import overload
 from trialbox.graders.web.mapping import with_requirements
 from trialbox.graders.web.report import read_report
 
@@ -45,3 +46,8 @@ def test_tests_find_their_requirements(ids, tests, owners, in_order):
     given = [WebTest(id=name, name=name.split("::")[1].split(" > ")[-1], file="", status="passed") for name in tests]
     found, paired = with_requirements(given, root)
     assert ([test.requirement for test in found], paired) == (owners, in_order)
+
+
+@pytest.mark.parametrize("status, load, warns", [("timedOut", 8, True), ("timedOut", 1.5, False), ("failed", 8, False)])
+def test_timeouts_on_an_overloaded_machine_are_pointed_out(status, load, warns):
+    assert bool(overload([WebTest.model_construct(status=status)], load)) == warns

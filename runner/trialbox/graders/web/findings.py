@@ -38,6 +38,13 @@ def keep_evidence(tests: Sequence[WebTest], output: Tree, exhibits: Exhibits, fl
     return [test.model_copy(update=place) for test, place in zip(tests, places, strict=True)]
 
 
+def overload(tests: Sequence[WebTest], load_per_processor: float) -> list[str]:
+    """It is no fault, since an app can make the load itself."""
+    late = sum(test.status == "timedOut" for test in tests)
+    note = f"{WARNING}{late} tests timed out on a machine with {load_per_processor:.0f} times the work that it can do"
+    return [f"{note}. Grade again when it is quiet, or with fewer --jobs"] * (late > 0 and load_per_processor >= 3)
+
+
 def notes_in(output: Tree) -> list[list[str]]:
     """Those of watch.cjs. The first is written before any page is opened, so only that one can show a fault."""
     notes = []

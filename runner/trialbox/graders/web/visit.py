@@ -2,13 +2,15 @@
 
 from contextlib import ExitStack
 
+import psutil
+
 from trialbox.core.grading import Evidence
 from trialbox.core.sandbox import Sandbox, Sink
 from trialbox.core.tree import Tree
 from trialbox.core.web import Stage, WebTest
 from trialbox.graders.running import UngradableError, sandbox_with
 from trialbox.graders.web.app import App, deliverable
-from trialbox.graders.web.findings import keep_evidence, notes_in, warnings
+from trialbox.graders.web.findings import keep_evidence, notes_in, overload, warnings
 from trialbox.graders.web.loopback import Loopback
 from trialbox.graders.web.options import WebOptions
 from trialbox.graders.web.stages import StageError, exit_code, limit_reached
@@ -58,4 +60,5 @@ class Visit:
                 self.flags.append(f"the server ended during the tests: {limit_reached(sandbox) or f'exit code {code}'}")
             output = suite.output()
         self.flags += warnings(notes_in(output), tests, options.test_seconds)
+        self.flags += overload(tests, psutil.getloadavg()[0] / (psutil.cpu_count() or 1))
         self.tests = keep_evidence(tests, output, self._exhibits, self.flags)
