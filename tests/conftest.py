@@ -17,6 +17,13 @@ for name in list(os.environ):
         del os.environ[name]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("builds_images") and "docker" in item.name.partition("[")[2]:
+            item.add_marker("proof")
+
+
 @cache
 def problem_with(name):
     try:

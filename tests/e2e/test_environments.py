@@ -30,6 +30,7 @@ def test_pip_packages_and_their_programs(backend_name):
     assert [result["passed"] for result in run(backend_name, task, "oracle", user)] == [True, True]
 
 
+@pytest.mark.builds_images
 def test_npm_and_conda_packages_and_their_programs(backend_name):
     task = with_environment('npm = ["semver@7.7.2"]\nconda = ["jq"]')
     script = """jq -n 1 && semver 1.2.3 && node -e 'import("semver")' && npm --version && ! touch /node_modules/x"""

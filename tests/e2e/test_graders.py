@@ -74,6 +74,7 @@ def test_a_submission_earns_no_fault(any_backend):
 
 def test_a_missing_command_that_is_the_work_is_no_fault(any_backend):
     changes = {"solution/calc.py": None, "workspace/lib.sh": "", "hidden/check.sh": ". ./lib.sh\ngreet\n"}
+    changes["prompt.md"] = "Define greet in lib.sh."
     scripts = {"nop": None, "writes": "echo 'greet() { :; }' >lib.sh"}
     results = play(any_backend, [{"kind": "command", "command": "bash check.sh"}], scripts, changes)
     assert_reasons(results, {"nop": "greet: command not found", "writes": None})
@@ -97,7 +98,8 @@ def test_files_and_changes(any_backend):
 
 def race(backend, scripts, reference="echo 42", status=0, **keys):
     table = {"kind": "performance", "command": "bash run.sh", "repeats": 3, **keys}
-    changes = {"workspace/run.sh": "sleep 999; echo $((6 * 7))", "solution/run.sh": reference}
+    untouched = "exit 1" if keys.get("slack") else "sleep 999; echo $((6 * 7))"  # It is waited for as long as any.
+    changes = {"workspace/run.sh": untouched, "solution/run.sh": reference}
     writers = {name: code and f"cat >run.sh <<'END'\n{code}\nEND" for name, code in scripts.items()}
     return play(backend, [table], writers, changes, status=status)
 

@@ -58,6 +58,7 @@ TAKER = """mcp = "{name}={start}"\n[env]\nSERVERS = "{mcp}"\n"""
 CALL = """echo '{"id": 1, "method": "tools/call", "params": {"arguments": {"word": "it"}}}' | "${SERVERS#words=}" """
 
 
+@pytest.mark.builds_images
 def test_a_runs_mcp_server_with_packages_of_its_own(backend_name):
     table = files.MCP_TABLE.replace('"python3"', '"{python}"') + 'pip = ["tabulate==0.9.0"]\n'
     files.write(".", {"lab.toml": table, "words/server.py": "import tabulate\n" + files.MCP_SERVER})

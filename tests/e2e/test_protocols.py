@@ -27,6 +27,7 @@ def shim(name, code, protocol="jsonl"):
     return files.write(Path("agents", name), {"adapter.toml": manifest, "shim.py": PRELUDE + code})
 
 
+@pytest.mark.builds_images
 def test_the_example_shims(backend_name, scripted):
     url = scripted.serve(lambda said: ["echo $((6 * 7))x", *[files.FIX] * ("Now do it." in said)])
     task = files.task(changes={"task.toml": 'follow_ups = ["Now do it."]\n' + files.TASK})
@@ -164,6 +165,7 @@ asyncio.run(acp.run_agent(Agent()))
 """
 
 
+@pytest.mark.builds_images
 def test_an_agent_on_the_official_acp_sdk_from_pip(backend_name):
     manifest = 'protocol = "acp"\ncommand = ["{python}", "{adapter}/agent.py"]\n'
     manifest += '[install]\npip = ["agent-client-protocol==1.2.0"]\n'

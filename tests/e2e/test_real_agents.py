@@ -29,10 +29,17 @@ def against(url, backend, agents=AGENTS, model="openai/local", task=()):
     return by_agent(run(backend, files.task(changes=task), *agents, options=options, env={"OPENAI_API_KEY": KEY}))
 
 
-def test_each_fixes_a_task_through_its_own_tool(backend_name, scripted):
+@pytest.mark.parametrize(
+    "agents",
+    [(*PROGRAMS[:3], "basic"), pytest.param(PROGRAMS[3:], marks=pytest.mark.builds_images)],
+    ids=["plain", "runtimes"],
+)
+def test_each_fixes_a_task_through_its_own_tool(backend_name, scripted, agents):
     look = "env >env.txt; cat /proc/[0-9]*/{environ,cmdline} >>env.txt; echo $((6 * 7))x; pytest -V && " + files.FIX
-    results = against(scripted.serve(lambda prompt: [look] if "Fix add in calc.py." in prompt else []), backend_name)
-    for name in AGENTS:
+    results = against(
+        scripted.serve(lambda prompt: [look] if "Fix add in calc.py." in prompt else []), backend_name, agents
+    )
+    for name in agents:
         result = results[name]
         assert (result["passed"], result["tests"], result["stop"]) == (True, {"passed": 2, "total": 2}, "finished"), (
             name
@@ -44,7 +51,7 @@ def test_each_fixes_a_task_through_its_own_tool(backend_name, scripted):
         assert "script has ended" in document["extra"]["answer"] and 0 < result["model_seconds"] < result["seconds"]
     for count in ("input_tokens", "output_tokens"):
         assert sum(result["usage"][count] for result in results.values()) == getattr(scripted.served, count)
-    assert len(files_holding("OPENAI_BASE_URL=http://127.0.0.1")) >= len(AGENTS)
+    assert len(files_holding("OPENAI_BASE_URL=http://127.0.0.1")) >= len(agents)
     assert files_holding(KEY) == []
     assert json.loads(Path("run/run_meta.json").read_text())["scripted"]
 
