@@ -160,7 +160,7 @@ def test_against_a_reference(any_backend):
     }
     results = play(any_backend, scripts, cases(function="calc.py:add", cases=SUMS, must_pass=60))
     assert verdicts(results) == {"fix": True, "half": True, "nop": False}
-    assert results["half"]["score"] == 2 / 3
+    assert results["half"]["score"] == pytest.approx(2 / 3)
     assert results["half"]["grades"][0]["reason"].endswith("first case 1 (failed): it returned 0, not 1")
 
 

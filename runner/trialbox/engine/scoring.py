@@ -28,13 +28,17 @@ def _against(grade: Grade, untouched: Grade) -> Grade:
     """Each test that was broken cancels one that was fixed."""
     if grade.tests is None:
         return grade
-    was, now = untouched.tests or {}, _passing(grade)
+    was = untouched.tests or {}
+    # With no reference, the submission's code may have added tests to a file whose own are all known.
+    known = {name.partition("::")[0] for name in was if was[name] in ("passed", "failed") and "::" in name}
+    added = {name for name in grade.tests.keys() - was.keys() if name.partition("::")[0] in known and "[" not in name}
+    now = _passing(grade) - added
     # What passed in a run that broke elsewhere was not there to fix, and is broken only if it now fails outright.
     sure, doubtful = _passing(untouched), {name for name in was if was[name] == UNCONFIRMED}
     before = sure | doubtful
     # A test whose id changes from run to run is in only one of the two, and was neither fixed nor broken.
     renamed = min(len(sure - grade.tests.keys()), len(now - was.keys()))
-    fixed, to_fix = len(now - before) - renamed, len(grade.tests.keys() - before) - renamed
+    fixed, to_fix = len(now - before) - renamed, len(grade.tests.keys() - before - added) - renamed
     broken = len(sure - now) - renamed + sum(grade.tests.get(name) == "failed" for name in doubtful)
     score = max(0, fixed - broken) / to_fix if to_fix else grade.score * (grade.passed or untouched.passed)
     return grade.model_copy(update={"fixed": fixed, "broken": broken, "score": score})

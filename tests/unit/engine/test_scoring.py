@@ -34,6 +34,11 @@ def test_with_no_reference_a_test_with_a_new_id_is_neither_fixed_nor_broken():
     assert (verdict.score, verdict.tests_fixed, verdict.tests_broken) == (1, 1, 0)
 
 
+def test_with_no_reference_a_test_that_the_solution_added_earns_nothing():
+    verdict = verdict_of([of_tests(["f::mine"], ["f::mine", "f::sum"])], [of_tests([], ["f::sum"])])
+    assert (verdict.score, verdict.tests_fixed) == (0, 0)
+
+
 def test_weights_and_optional_graders():
     verdict = verdict_of([plain(True, weight=3), plain(False, required=False)], [plain(False)] * 2)
     assert (verdict.passed, verdict.score, verdict.tests) == (True, 0.75, None)
