@@ -168,7 +168,7 @@ def test_a_task_added_since_is_not_run_and_one_removed_is_missed(any_backend):
 def test_a_full_disk_stops_the_run_and_resuming_finishes_it(any_backend, tmp_path):
     if os.geteuid() or not shutil.which("unshare"):
         pytest.skip("needs root, to mount a small disk")
-    agent = files.agent("wordy", f"head -c 100K /dev/zero; {files.FIX}")
+    agent = files.agent("wordy", f"head -c 100K /dev/zero >&2; {files.FIX}")
     script = f"""mkdir disk; mount -t tmpfs -o size=400k small disk
 "$@" run {tasks(8)} --agent {agent} --backend {any_backend} --jobs 2 --out disk/run 2>first.log; echo $? >status
 cp -r disk/run full; mount -o remount,size=9m disk; "$@" resume disk/run && cp -r disk/run run"""
