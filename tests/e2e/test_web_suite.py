@@ -36,7 +36,7 @@ DEFECTS = {
     ("booking", "REQ-3.5"): ("ORDER BY date, start", "ORDER BY id"),
     ("booking", "REQ-3.6"): ("WHERE id = ? AND user = ?", "WHERE id >= ? AND user = ?"),
 }
-QUICK = [("booking", "REQ-3.4")]
+QUICK = [("counter", "REQ-1")]
 
 
 def requirements(task):
