@@ -1,5 +1,7 @@
 """The `trialbox` command and its exit statuses."""
 
+import atexit
+import gc
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -69,7 +71,14 @@ def trialbox(problem_file: Path | None) -> None:
     """Compare coding agents fairly, each sealed in its own sandbox."""
 
 
+def _collect_seldom() -> None:
+    """Imports make many objects and little garbage. Walking them, meanwhile and at exit, took 0.1 s of every run."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
+    _collect_seldom()
     handle_interrupts()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # On Windows, click would put files' names in place of a --task glob, and a key in place of %ITS_VARIABLE%.

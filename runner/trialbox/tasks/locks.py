@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from packaging.specifiers import SpecifierSet
-
 from trialbox.core.environment import NODE, Environment, with_programs
 from trialbox.core.errors import InputError
 from trialbox.core.tree import Tree, overlay
@@ -64,6 +62,8 @@ def _node(workspace: Tree) -> Iterator[str]:
 
 
 def _python(workspace: Tree) -> Iterator[str]:
+    from packaging.specifiers import SpecifierSet
+
     project = table_in(workspace, "uv.lock") or table_in(workspace, "pyproject.toml").get("project", {})
     allowed = SpecifierSet(project.get("requires-python", ""))
     asked = re.findall(r"(?m)^(?:cpython[-@])?(3\.\d+)", text_in(workspace, ".python-version"))

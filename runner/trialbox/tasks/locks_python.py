@@ -6,9 +6,6 @@ import re
 import sys
 from collections.abc import Iterator
 
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
-
 from trialbox.core.errors import InputError
 from trialbox.core.tree import Tree
 from trialbox.tasks.lock_files import table_in, text_file, text_in, unsupported
@@ -80,6 +77,9 @@ def _for_pip(workspace: Tree, names: list[str]) -> dict[str, str]:
 
 def _declared(workspace: Tree, extras: set[str]) -> Iterator[str]:
     """What installing the project would have brought with it."""
+    from packaging.requirements import Requirement
+    from packaging.utils import canonicalize_name
+
     project = table_in(workspace, "pyproject.toml").get("project", {})
     lists = {"": project.get("dependencies", ())} | project.get("optional-dependencies", {})
     pending = ["", *extras]
@@ -93,6 +93,8 @@ def _declared(workspace: Tree, extras: set[str]) -> Iterator[str]:
 
 def record(workspace: Tree) -> Tree:
     """Many packages ask importlib.metadata for their own version or entry points."""
+    from packaging.utils import canonicalize_name
+
     project = table_in(workspace, "pyproject.toml").get("project", {})
     if "name" not in project:
         return {}

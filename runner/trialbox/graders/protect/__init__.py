@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Sequence
+from functools import lru_cache
 
 from trialbox.core.task import Task
 from trialbox.core.tree import Entry, Tree, changed_paths, overlay
@@ -54,8 +55,12 @@ def _replaced(tree: Tree, changes: dict[str, Entry | None]) -> Tree:
 
 
 def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
-    if not patterns:
-        return lambda _: False
+    return _compiled(tuple(patterns)) if patterns else lambda _: False
+
+
+@lru_cache(1024)
+def _compiled(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    """Threads share it, which pathspec's optional backends do not all allow."""
     from pathspec import GitIgnoreSpec
 
-    return GitIgnoreSpec.from_lines(patterns).match_file
+    return GitIgnoreSpec.from_lines(patterns, backend="simple").match_file
