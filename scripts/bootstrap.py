@@ -15,6 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 VENV, TOOLS, LOCK = ROOT / ".venv", ROOT / ".tools", ROOT / "requirements.lock"
+RUNTIME_LOCK = ROOT / "runner/trialbox/bundle/requirements.lock"
 UV = "uv==0.14.0"
 INSTALLERS = {
     "apt-get": [["update", "-qq"], ["install", "-y", "-qq", "--no-install-recommends"]],
@@ -92,8 +93,10 @@ def main(purpose: str) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("trialbox needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.11")
     if purpose == "lock":
-        options = "--quiet --group dev --universal --python-version 3.11 --generate-hashes --no-header --no-annotate"
-        run(uv(), "pip", "compile", "pyproject.toml", *options.split(), "--output-file", LOCK)
+        options = "--quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate"
+        solve = (uv(), "pip", "compile", "pyproject.toml", *options.split())
+        run(*solve, "--group", "dev", "--output-file", LOCK)
+        run(*solve, "--extra", "cluster", "--extra", "swebench", "--constraint", LOCK, "--output-file", RUNTIME_LOCK)
         return
     environment()
     if purpose != "tools":

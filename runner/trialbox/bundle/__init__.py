@@ -1,0 +1,1 @@
+"""Bundles: one file that carries trialbox, tasks, agents and images across an air gap."""
