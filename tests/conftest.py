@@ -1,5 +1,6 @@
 import os
 from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,7 @@ for name in list(os.environ):
         ("_API_KEY", "_API_BASE")
     ):
         del os.environ[name]
+os.environ["XDG_DATA_HOME"] = str(Path(__file__).with_name("no-data"))  # Nor do the bundles that they have loaded.
 
 
 @pytest.hookimpl(tryfirst=True)

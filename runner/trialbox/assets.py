@@ -9,6 +9,7 @@ _DATA = CHECKOUT or _PACKAGE / "_data"
 ADAPTERS = _DATA / "adapters"
 DATASETS = _DATA / "datasets"
 IMAGES = _DATA / "images"
+KINDS = (ADAPTERS, DATASETS, IMAGES)
 
 
 def names(kind: Path) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from trialbox import assets
+from trialbox import assets, loaded
 from trialbox.agents.arc import files as arc
 from trialbox.agents.arc.loading import completed
 from trialbox.agents.manifest import read_manifest
@@ -38,9 +38,11 @@ def load_agent(
     if entry or not (at and given and version) or os.path.exists(os.path.expanduser(label)):
         given, version = (entry and entry.adapter) or label, ""
     source = assets.ADAPTERS / given if given in shipped else Path(os.path.abspath(os.path.expanduser(given)))
+    if not source.exists():
+        source = loaded.named(loaded.AGENTS).get(given, source)
     is_zip = source.suffix.lower() == ".zip" and source.is_file()
     if not given or not (is_zip or source.is_dir()):
-        choices = suggest(given, {*shipped, *(entries or ())} - {label})
+        choices = suggest(given, {*shipped, *loaded.named(loaded.AGENTS), *(entries or ())} - {label})
         raise InputError(f"unknown agent {given!r}: it is neither a shipped agent nor a folder or zip. {choices}")
     if source.resolve() in private:
         raise InputError(f"{source}: an agent sees its own folder, so that cannot be a task too. Keep them apart.")

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 import click
 
 from trialbox.cli.arc import arc
+from trialbox.cli.bundling import bundle
 from trialbox.cli.comparing import compare
 from trialbox.cli.exporting import export
 from trialbox.cli.grading import calibrate, regrade, validate
@@ -59,6 +61,7 @@ class _Commands(click.Group):
         import_command,
         new,
         arc,
+        bundle,
         report,
         compare,
         doctor,
@@ -78,6 +81,8 @@ def _collect_seldom() -> None:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":  # Or names of files, and so ids and scores, would depend on the locale.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     _collect_seldom()
     handle_interrupts()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

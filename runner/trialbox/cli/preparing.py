@@ -24,27 +24,16 @@ REAL_AGENTS = ("codex", "claudecode", "opencode")
 @options.config
 def prepare(tasks: Sequence[str], bake: bool, config: Path | None, **flags: Any) -> None:
     """Build ahead of time what a run of these agents on TASKS needs. With neither, Codex, Claude Code, OpenCode."""
-    from trialbox.agents.catalog import load_agent
     from trialbox.cli.display import display
-    from trialbox.core.errors import check_each
     from trialbox.engine import preparing
-    from trialbox.engine.entrants import split_agent
-    from trialbox.engine.equipping import equipped, run_servers
-    from trialbox.engine.selection import private_paths
+    from trialbox.engine.wanted import wanted_by
     from trialbox.sandbox.choose import choose_backend
     from trialbox.settings import load_settings
-    from trialbox.tasks.discover import find_tasks, select_tasks
 
     settings = load_settings(flags | ({"writable_system": True} if bake else {}), config)
-    found = find_tasks(tasks, settings)
-    private = private_paths(settings, [task.folder for task in found])
-    servers = run_servers(settings, private)
-    chosen = [equipped(task, servers) for task in select_tasks(found, settings.task)] if tasks else []
-    names = settings.agent or (() if tasks else REAL_AGENTS)
-    agents = check_each(
-        lambda given: load_agent(split_agent(given, settings.agents)[0], set(private), settings.agents), names
-    )
-    with choose_backend(settings, private) as (backend, isolation), display() as progress:
+    wanted = wanted_by(tasks, settings.agent or (() if tasks else REAL_AGENTS), settings)
+    chosen, agents = wanted.equipped, wanted.agents
+    with choose_backend(settings, wanted.private) as (backend, isolation), display() as progress:
         roots = preparing.prepare(backend, isolation.machine, chosen or [None], agents, progress.preparing)
         if bake:
             from trialbox.engine.baking import bake_each

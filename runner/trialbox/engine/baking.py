@@ -5,6 +5,7 @@ import tarfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from trialbox import loaded
 from trialbox.core import layout
 from trialbox.core.errors import InputError, check_each
 from trialbox.core.frozen import digest_of
@@ -23,8 +24,20 @@ _INSTALLED = ("/usr/", "/etc/", "/opt/", "/bin/", "/sbin/", "/lib/", "/lib64/", 
 _OF_APT = "/var/lib/apt/lists/"
 
 
+def _target(cache_dir: Path, task: Task, root: Root) -> Path:
+    return cache_dir / loaded.BAKED / f"{task.ref.digest}-{digest_of(root.digest)}.tar"
+
+
+def baked_files(cache_dir: Path, task: Task) -> dict[str, Path]:
+    """For any of its images, by name: those that came with it, and those made here."""
+    homes = (*([task.ref.folder.parents[2]] if task.ref.folder.match(f"{loaded.SUITES}/*/*.json") else []), cache_dir)
+    pattern = f"{loaded.BAKED}/{task.ref.digest}-*.tar"
+    return {file.name: file for home in homes for file in home.glob(pattern)} if task.system else {}
+
+
 def baked_file(cache_dir: Path, task: Task, root: Root) -> Path:
-    return cache_dir / "baked" / f"{digest_of(task.ref.digest, root.digest)}.tar"
+    target = _target(cache_dir, task, root)
+    return baked_files(cache_dir, task).get(target.name, target)
 
 
 def bake_each(tasks: Sequence[Task], roots: Roots, backend: Backend, settings: Settings, say: Say) -> None:
@@ -34,7 +47,7 @@ def bake_each(tasks: Sequence[Task], roots: Roots, backend: Backend, settings: S
         say(f"{task.ref.id}: running its verifier with a network")
         root = roots[task.ref.id, None]
         room = SandboxSpec(root, task.limits, role="grader")
-        _bake(task, backend, room, settings.grader_allow_host or ("*",), baked_file(settings.cache_dir, task, root))
+        _bake(task, backend, room, settings.grader_allow_host or ("*",), _target(settings.cache_dir, task, root))
 
     if not (harbors := [task for task in tasks if task.system]):
         raise InputError("--bake is for Harbor tasks, and none is among these. Leave it out.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from trialbox import loaded
 from trialbox.agents.launch import Invocation
 from trialbox.agents.servers import install_servers, problem_with_server
 from trialbox.core.agent import Agent
@@ -24,6 +25,7 @@ def prepare(backend: Backend, machine: str, tasks: Iterable[Task | None], agents
         key = task and (
             task.environment,
             task.system,
+            str(loaded.holder_of(task.ref.folder)),
             tree_digest(task.build_context),
             _server_digests(task),
             _calls_servers(task),

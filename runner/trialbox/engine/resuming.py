@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from trialbox import assets
+from trialbox import assets, loaded
 from trialbox.core.agent import AgentEntry
 from trialbox.core.errors import InputError, check_each, coded
 from trialbox.core.model import SCRIPTED, ModelEntry, Route, Sampling
@@ -18,9 +18,13 @@ from trialbox.engine.selection import LIMIT_SETTINGS, Selection, select
 from trialbox.settings import Judge, Settings, load_settings
 from trialbox.tasks.discover import Found, find_tasks, matching_tasks
 
+_LOADED = "bundle:"
+
 
 def as_recorded(path: Path, run: Path) -> str:
     """Relative to the run, so that it holds no absolute path and can be moved along with its tasks."""
+    if loaded.holder_of(path):
+        return f"{_LOADED}{path.parent.name}/{path.name}"
     try:
         return "./" + Path(os.path.relpath(path.parent.resolve() / path.name, run.resolve())).as_posix()
     except ValueError:  # Another drive, on Windows.
@@ -31,9 +35,19 @@ def _found_from(run: Path, recorded: str) -> str:
     """A shipped suite or agent is recorded by its bare name."""
     if "/" not in recorded:
         return recorded
+    if recorded.startswith(_LOADED):
+        return _loaded(run, *recorded.removeprefix(_LOADED).split("/", 1))
     if not os.path.exists(path := os.path.normpath(run.resolve() / recorded)):
         raise InputError(f"{run} needs {path}. Put that back, or move the run to where it was.")
     return path
+
+
+def _loaded(run: Path, kind: str, name: str) -> str:
+    """Back where its bundle was made, what went into that serves as well. Its digest is checked either way."""
+    places = (loaded.named(kind).get(name), Path(name), assets.DATASETS / name if kind == loaded.SUITES else None)
+    if not (place := next((place for place in places if place and place.is_dir()), None)):
+        raise InputError(f"{run} needs {name!r} from a bundle. Load that, or work in the folder that has {name}/.")
+    return str(place.absolute())
 
 
 def _entry(route: Route) -> ModelEntry:

@@ -5,9 +5,9 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from trialbox import assets
+from trialbox import assets, loaded
 from trialbox.core.agent import Agent
-from trialbox.core.errors import InputError, check_each
+from trialbox.core.errors import InputError, Problems, check_each
 from trialbox.core.limits import Limits
 from trialbox.core.mcp import Server
 from trialbox.core.repository import Repository
@@ -46,7 +46,16 @@ class Selection:
 
 def private_paths(settings: Settings, task_folders: Sequence[Path]) -> list[Path]:
     shared = filter(Path.is_dir, (above / SHARED for above in {one for task in task_folders for one in task.parents}))
-    paths = (*task_folders, *shared, assets.DATASETS, RESULTS, settings.out or RESULTS, settings.cache_dir, DOTENV)
+    paths = (
+        *task_folders,
+        *shared,
+        assets.DATASETS,
+        loaded.home(),
+        RESULTS,
+        settings.out or RESULTS,
+        settings.cache_dir,
+        DOTENV,
+    )
     return [path.resolve() for path in (*paths, settings.repo) if path]
 
 
@@ -55,17 +64,22 @@ def select(
 ) -> Selection:
     """With `only`, the tasks of those ids, whatever the settings' globs are."""
     found = find_tasks(sources, settings, pinned)
-    chosen = (
-        select_tasks(found, settings.task)
-        if only is None
-        else check_each(Found.load, (t for t in found if t.id in only))
-    )
+    problems = Problems()
+    with problems:
+        chosen = (
+            select_tasks(found, settings.task)
+            if only is None
+            else check_each(Found.load, (t for t in found if t.id in only))
+        )
     private = private_paths(settings, [task.folder for task in found])
-    servers = run_servers(settings, private)
+    with problems:
+        servers = run_servers(settings, private)
+    with problems:
+        entrants = choose_entrants(settings, set(private))
+    problems.raise_any()
     tasks = {task.ref.id: equipped(required(task, settings.requirements), servers) for task in chosen}
     overrides = {limit: value for name, limit in LIMIT_SETTINGS.items() if (value := getattr(settings, name))}
     limits = {name: task.limits.model_copy(update=overrides) for name, task in tasks.items()}
-    entrants = choose_entrants(settings, set(private))
     check_each(lambda entrant: require_able(entrant.agent, tasks.values(), bool(settings.driver_model)), entrants)
     if settings.driver_model:
         require_supervisable(tasks.values(), settings)

@@ -9,6 +9,7 @@ from pathlib import Path
 from trialbox import registry
 from trialbox.core.errors import InputError
 from trialbox.core.sandbox import Backend, Isolation
+from trialbox.core.shipment import Holding
 from trialbox.sandbox.presence import Presence
 from trialbox.settings import Settings
 
@@ -24,6 +25,8 @@ class Context:
     presence: Presence
     private: Sequence[Path] = ()
     """No sandbox may see these, even where they lie inside a folder of the system."""
+    holdings: Sequence[Holding] = ()
+    """Images to use in place of building, besides those of the loaded bundles."""
 
 
 class NoBackendError(InputError):
@@ -39,8 +42,10 @@ def candidates(settings: Settings) -> Sequence[str]:
 
 
 @contextmanager
-def choose_backend(settings: Settings, private: Sequence[Path] = ()) -> Iterator[tuple[Backend, Isolation]]:
-    context, problems = Context(settings, Presence(settings.cache_dir), private), {}
+def choose_backend(
+    settings: Settings, private: Sequence[Path] = (), holdings: Sequence[Holding] = ()
+) -> Iterator[tuple[Backend, Isolation]]:
+    context, problems = Context(settings, Presence(settings.cache_dir), private, holdings), {}
     with context.presence.held():
         for name in candidates(settings):
             backend: Backend = registry.load("backends", name)(context)

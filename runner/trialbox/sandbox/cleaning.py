@@ -25,7 +25,7 @@ def clean(settings: Settings, keep_caches: bool) -> Iterator[str]:
                 settings.cache_dir / "checks/validated",
             ):
                 shutil.rmtree(folder, ignore_errors=True)
-            for file in settings.cache_dir.glob(f"baked/{'[0-9a-f]' * 20}.*"):
+            for file in settings.cache_dir.glob(f"baked/{'[0-9a-f]' * 20}-*"):
                 file.unlink()
         for name in registry.names("backends") if settings.backend == "auto" else (settings.backend,):
             backend: Backend = registry.load("backends", name)(Context(settings, presence))

@@ -12,18 +12,14 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from trialbox.core.agent import Agent
-from trialbox.core.environment import Packages
 from trialbox.core.errors import FaultError, InputError
-from trialbox.core.sandbox import Isolation, Root, SandboxSpec, Say
-from trialbox.core.task import Task
+from trialbox.core.sandbox import Isolation, SandboxSpec
 from trialbox.sandbox import contents
 from trialbox.sandbox.bwrap.arguments import command_line, system_view
 from trialbox.sandbox.bwrap.roots import Roots
 from trialbox.sandbox.choose import Context
 from trialbox.sandbox.fleet import Fleet
 from trialbox.sandbox.host.facts import this_machine
-from trialbox.sandbox.installs import of_adapter
 from trialbox.sandbox.keeper.frames import CHUNK
 from trialbox.sandbox.system import sandbox_on
 
@@ -64,22 +60,11 @@ class BwrapPipe:
 
 class BwrapBackend:
     def __init__(self, context: Context) -> None:
-        self._private, self._roots = context.private, Roots(context)
+        self._private, self._roots = context.private, Roots(context, lambda: [self._bwrap, *self._system])
         fleet = Fleet(lambda spec: sandbox_on(BwrapPipe(command_line(self._bwrap, self._system, spec)), spec))
         self.open, self.close = fleet.open, fleet.close
-        self.clear = self._roots.cache.clear
-
-    def prepare(self, task: Task | None, agent: Agent | None, say: Say, servers: Packages | None = None) -> Root:
-        root = self._roots.prepare(task, agent, say, servers)
-        if task and task.environment.lock:
-            from trialbox.sandbox.bwrap.project import with_lock
-
-            root = with_lock(root, task, self._roots.cache, [self._bwrap, *self._system], say)
-        if agent and agent.project:
-            from trialbox.sandbox.bwrap.project import with_installed
-
-            root = with_installed(root, of_adapter(agent), self._roots.cache, [self._bwrap, *self._system], say)
-        return root
+        self.prepare, self.clear = self._roots.prepare, self._roots.cache.clear
+        self.shelf, self.pack, self.receive = self._roots.shelf, self._roots.pack, self._roots.receive
 
     @cached_property
     def _bwrap(self) -> str:

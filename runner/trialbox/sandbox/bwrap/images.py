@@ -7,9 +7,9 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from trialbox.core import layout
 from trialbox.core.errors import InputError
@@ -19,6 +19,7 @@ from trialbox.core.tree import parents
 from trialbox.sandbox import contents
 from trialbox.sandbox.choose import Context
 from trialbox.sandbox.host.cache import HostCache
+from trialbox.sandbox.shipping.shelf import Held
 from trialbox.sandbox.tools import run_tool
 from trialbox.sandbox.workplace import Workplace, save_folder
 
@@ -27,7 +28,8 @@ if TYPE_CHECKING:
 
 NOBODY = 65534
 """The real uid of a sandbox that root starts."""
-_MOUNTED = (layout.KEEPER, layout.AGENT, layout.ADAPTER, layout.PROJECT, layout.SERVERS, "/etc", "/proc", "/dev/shm")
+_PARTS = (layout.KEEPER, layout.AGENT, layout.ADAPTER, layout.PROJECT, layout.SERVERS, layout.WEB, layout.STOCK)
+_MOUNTED = (*_PARTS, "/etc", "/proc", "/dev/shm")
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,23 @@ def users_export(archive: Path) -> Export:
     )
 
 
+def held_export(held: Held, only: str = "") -> Export:
+    def write(file: IO[bytes], scratch: Path) -> None:
+        from trialbox.sandbox.shipping.flattening import flatten
+
+        flatten(held, file, scratch, only)
+
+    return Export(held.image.title, held.image.name, partial(_written, write), held.image.settings, held.image.id)
+
+
+@contextmanager
+def _written(write: Callable[[IO[bytes], Path], None], folder: Path) -> Iterator[Path]:
+    with tempfile.NamedTemporaryFile(dir=folder) as file:
+        write(file, folder)
+        file.flush()
+        yield Path(file.name)
+
+
 class Images:
     def __init__(self, context: Context, cache: HostCache) -> None:
         self._context, self._cache = context, cache
@@ -59,25 +78,30 @@ class Images:
         backend.probe()
         return backend
 
-    def from_engine(self, task: Task, say: Say) -> Export:
+    def engine_for(self, task: Task) -> "DockerBackend":
         try:
-            docker = self._docker
+            return self._docker
         except InputError as error:
             key = "image" if task.environment.image else "dockerfile"
             other = " Or name its `docker export` under [exported_images]." * (key == "image")
             raise InputError(
                 f"task {task.ref.id}: bubblewrap cannot provide environment.{key} without Docker, and {error}{other}"
             ) from None
+
+    def from_engine(self, task: Task, say: Say) -> Export:
+        docker = self.engine_for(task)
         image = docker.image_of(task, say)
 
-        @contextmanager
-        def archive(folder: Path) -> Iterator[Path]:
-            with tempfile.NamedTemporaryFile(dir=folder) as file:
-                docker.export(task, image, file)
-                file.flush()
-                yield Path(file.name)
-
+        archive = partial(_written, lambda file, _: docker.export(task, image, file))
         return Export(f"the image of {task.ref.id}", image.id, archive, image.details["Config"] or {}, image.id)
+
+    def folder_of(self, held: Held, place: str, say: Say) -> Path:
+        def fill(folder: Path) -> None:
+            say(f"{held.image.title}: unpacking")
+            with held_export(held, place).archive(folder.parent) as archive:
+                run_tool(["tar", "-x", "-f", archive, "-C", folder, "--no-same-owner"], held.image.title, say)
+
+        return self._cache.entry("part", (held.image.name, place), fill)
 
     def unpacked(self, export: Export, place: Workplace, say: Say) -> tuple[Path, str]:
         """A folder with root/ and an archive for each covered folder, and the image's digest."""

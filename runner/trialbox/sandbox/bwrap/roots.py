@@ -2,8 +2,10 @@
 
 import os
 import re
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from trialbox import assets
 from trialbox.core import layout
@@ -11,25 +13,35 @@ from trialbox.core.agent import Agent
 from trialbox.core.environment import Environment, Packages
 from trialbox.core.errors import InputError
 from trialbox.core.frozen import digest_of
+from trialbox.core.placeholders import machine_name
 from trialbox.core.sandbox import Root, Say
+from trialbox.core.shipment import PackedImage
 from trialbox.core.task import Task
 from trialbox.core.tree import tree_digest, write_tree
 from trialbox.sandbox import contents, web
 from trialbox.sandbox.bwrap import browser
-from trialbox.sandbox.bwrap.images import Export, Images, users_export
+from trialbox.sandbox.bwrap.images import Export, Images, held_export, users_export
 from trialbox.sandbox.choose import Context
 from trialbox.sandbox.host.cache import HostCache
 from trialbox.sandbox.host.facts import refuse_environment
+from trialbox.sandbox.installs import of_adapter
+from trialbox.sandbox.shipping import parts
+from trialbox.sandbox.shipping.shelf import Held, Shelf
 from trialbox.sandbox.tools import run_tool
 from trialbox.sandbox.workplace import is_root, variables_of, workplace_of
 
-IMAGE = "/"
+if TYPE_CHECKING:
+    from trialbox.sandbox.shipping.blobs import BlobFolder
+
+IMAGE = parts.ROOT
 """The place, among a root's mounts, of an exported image."""
 
 
 class Roots:
-    def __init__(self, context: Context) -> None:
-        self._settings = context.settings
+    def __init__(self, context: Context, confined: Callable[[], Sequence[str]]) -> None:
+        """`confined` gives bubblewrap, with the arguments that show it the system's folders."""
+        self._settings, self._confined = context.settings, confined
+        self.shelf = Shelf(context.holdings, machine_name(), builds_default=True)
         self.cache = HostCache(context.settings, contents.SYSTEM_PATH, mounts=True)
         self._images = Images(context, self.cache)
 
@@ -48,12 +60,54 @@ class Roots:
         return self._root({layout.KEEPER: self._keeper(False, lambda _: None)})
 
     def prepare(self, task: Task | None, agent: Agent | None, say: Say, servers: Packages | None = None) -> Root:
+        held = self.shelf.find(task, agent, servers)
+        if agent and parts.is_root_of(agent, task) and layout.AGENT in held:
+            held[IMAGE] = held[layout.AGENT]
+        root = self._prepare(task, agent, say, servers, held)
+        if task and task.environment.lock and IMAGE not in held:
+            from trialbox.sandbox.bwrap.project import with_lock
+
+            root = with_lock(root, task, self.cache, self._confined(), say)
+        if agent and agent.project and layout.PROJECT not in held:
+            from trialbox.sandbox.bwrap.project import with_installed
+
+            root = with_installed(root, of_adapter(agent), self.cache, self._confined(), say)
+        return root
+
+    def pack(self, wanted: Sequence[parts.Part], blobs: "BlobFolder", say: Say) -> dict[str, PackedImage]:
+        from trialbox.sandbox.bwrap.packing import HostPacker
+
+        packer, images, of_engine = HostPacker(blobs, say), {}, []
+        for part in wanted:
+            if part.task and self._needs_engine(part.task):
+                of_engine.append((self._images.engine_for(part.task), part))
+            else:
+                root = self.prepare(part.task, part.agent, say, part.servers)
+                images[part.key] = packer.image(part, root, self._users_archive(part.task))
+        return images | (of_engine[0][0].pack([part for _, part in of_engine], blobs, say) if of_engine else {})
+
+    def receive(self, images: Sequence[Held], say: Say) -> None:
+        """How an image is unpacked depends on the task, so that waits. This only proves that it can be."""
+        from trialbox.sandbox.shipping.flattening import require_unpackable
+
+        for held in images:
+            say(f"{held.image.title}: checking")
+            require_unpackable(held, self._settings.cache_dir)
+
+    def _prepare(
+        self, task: Task | None, agent: Agent | None, say: Say, servers: Packages | None, held: Mapping[str, Held]
+    ) -> Root:
         environment = task.environment if task else Environment()
-        refuse_environment(task, "bubblewrap", ("apt",))
-        export = self._export(task, say)
-        mounts = self.cache.agent(agent, servers, say)
+        export = held_export(held[IMAGE]) if IMAGE in held else self._export(task, say)
+        mounts = {place: self._images.folder_of(one, place, say) for place, one in held.items() if place != IMAGE}
+        mounts = self.cache.agent(agent, servers, say, mounts)
         if export:
-            return self._on_image(task, export, mounts, say)
+            root = self._on_image(task, export, mounts, say)
+            if layout.WEB not in held:
+                return root
+            env = root.env | web.variables(root.env["PATH"], root.env.get("CHROME_BIN", web.DEBIAN_CHROMIUM))
+            digest = web.digest_with(root.digest, held[layout.WEB].image.id, held[layout.STOCK].image.id)
+            return root.model_copy(update={"env": env, "digest": digest})
         python = self.cache.python(self._python, environment.default_pip, say)
         mounts = {layout.KEEPER: self._keeper(False, say), layout.PYTHON: python} | mounts
         mounts |= self.cache.tools(task, say)
@@ -65,14 +119,22 @@ class Roots:
         env = root.env | web.variables(root.env["PATH"], f"{browser.FOLDER}/{chromium.name}")
         return root.model_copy(update={"env": env, "digest": "host:" + digest_of(root.digest, chromium.stat().st_size)})
 
-    def _export(self, task: Task | None, say: Say) -> Export | None:
+    def _users_archive(self, task: Task | None) -> Path | None:
         if task and (task.environment.image or task.environment.dockerfile):
-            archive = self._settings.exported_images.get(task.environment.image or "")
-            return users_export(archive) if archive else self._images.from_engine(task, say)
-        if not self._settings.rootfs:
+            return self._settings.exported_images.get(task.environment.image or "")
+        return self._settings.rootfs
+
+    def _needs_engine(self, task: Task) -> bool:
+        return bool(task.environment.image or task.environment.dockerfile) and not self._users_archive(task)
+
+    def _export(self, task: Task | None, say: Say) -> Export | None:
+        refuse_environment(task, "bubblewrap", ("apt",))
+        if task and self._needs_engine(task):
+            return self._images.from_engine(task, say)
+        if not (archive := self._users_archive(task)):
             return None
         refuse_environment(task, "an exported image", ("pip", "npm", "conda", "web"), ", or leave out --rootfs")
-        return users_export(self._settings.rootfs)
+        return users_export(archive)
 
     def _on_image(self, task: Task | None, export: Export, mounts: dict[str, Path], say: Say) -> Root:
         place = workplace_of(task, export.config, self._settings.writable_system)

@@ -1,22 +1,22 @@
 """The Docker backend."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import docker
 
 from trialbox.core import layout
 from trialbox.core.agent import Agent
-from trialbox.core.environment import Environment, Install, Packages
+from trialbox.core.environment import Packages
 from trialbox.core.errors import InputError
-from trialbox.core.frozen import digest_of
 from trialbox.core.limits import MB
 from trialbox.core.placeholders import machine_name
 from trialbox.core.sandbox import Isolation, Root, Say
+from trialbox.core.shipment import PackedImage
 from trialbox.core.task import Task
 from trialbox.sandbox import contents, web
 from trialbox.sandbox.choose import Context
@@ -27,8 +27,15 @@ from trialbox.sandbox.docker.images import Images
 from trialbox.sandbox.docker.unpacking import Unpacker
 from trialbox.sandbox.fleet import Fleet
 from trialbox.sandbox.host.cache import HostCache
+from trialbox.sandbox.shipping import parts
+from trialbox.sandbox.shipping.parts import Part
+from trialbox.sandbox.shipping.shelf import Held, Shelf
 from trialbox.sandbox.system import sandbox_on
 from trialbox.sandbox.workplace import variables_of, workplace_of
+
+if TYPE_CHECKING:
+    from trialbox.sandbox.docker.carrying import Carriage
+    from trialbox.sandbox.shipping.blobs import BlobFolder
 
 
 def _connect(version: str, timeout: int) -> docker.APIClient:
@@ -48,7 +55,7 @@ def _preparing(task: Task | None) -> Iterator[None]:
 
 class DockerBackend:
     def __init__(self, context: Context) -> None:
-        self._settings, self._presence = context.settings, context.presence
+        self._settings, self._presence, self._holdings = context.settings, context.presence, context.holdings
         self._cache = HostCache(context.settings, contents.SYSTEM_PATH, mounts=True)
         labels = {LABEL: "sandbox", RUNNER: self._presence.name}
         self._fleet = Fleet(lambda spec: sandbox_on(ContainerPipe(self._engine, spec, labels), spec))
@@ -78,6 +85,12 @@ class DockerBackend:
     def _api(self) -> docker.APIClient:
         return self._connected[0]
 
+    @cached_property
+    def _carriage(self) -> "Carriage":
+        from trialbox.sandbox.docker.carrying import Carriage
+
+        return Carriage(self._api, self._builder)
+
     def probe(self) -> Isolation:
         _, version, engine = self._connected
         if engine["OSType"] != "linux":
@@ -87,6 +100,7 @@ class DockerBackend:
         self._engine = Engine(self._api, engine["NCPU"] if engine.get("CpuCfsQuota") else 0, is_podman)
         self._builder = Builder(self._engine, self._settings.cache_dir / "locks", self._presence.name)
         self._images = Images(self._builder, self._settings, self._machine)
+        self.shelf = Shelf(self._holdings, self._machine)
         self._unpacker = Unpacker(self._engine, self._presence.name)
         # Where the engine cannot limit memory or processes, the keeper still samples them.
         return Isolation.without(
@@ -124,39 +138,52 @@ class DockerBackend:
 
         return self._cache.entry("workspace", (image.id, folder, everything), fill) / "files.tar"
 
+    def _image(self, part: Part, held: Held | None, say: Say) -> Image:
+        return self._carriage.image(held, say) if held else self._images.of(part, say)
+
     def _prepare(self, task: Task | None, agent: Agent | None, say: Say, servers: Packages | None) -> Root:
-        images, volume = self._images, self._builder.volume
-        keeper = volume(images.keeper(say), layout.KEEPER)
+        images, volume, held = self._images, self._builder.volume, self.shelf.find(task, agent, servers)
+        keeper = volume(images.keeper(self._image(parts.of_task(None)[0], self.shelf.base(), say), say), layout.KEEPER)
         # Without a network the engine leaves /etc/hosts empty. This path is on the engine's machine, not the runner's.
         mounts = {layout.KEEPER: keeper.name, "/etc/hosts": f"{keeper.mountpoint}/etc/hosts"}
-        install, own_image = agent.manifest.install if agent else Install(), False
-        if task and task.environment != Environment():
-            image = self.image_of(task, say)
-        elif agent and (own_image := bool(install.image or install.dockerfile)):
-            image = self._native(images.agent(agent, say), f"agent {agent.name!r}")
-        else:
-            image = self._native(images.base(say), "the default environment")
-        if agent and (install or install.dockerfile) and not own_image:
-            mounts[layout.AGENT] = volume(images.program(agent, say), layout.AGENT).name
-        if servers:
-            mounts[layout.SERVERS] = volume(images.packages("mcp", servers, layout.SERVERS, say), layout.SERVERS).name
-        if agent and agent.project:
-            mounts[layout.PROJECT] = volume(images.project(agent, say), layout.PROJECT).name
+        made = {
+            part.place: self._image(part, held.get(part.place), say)
+            for part in (*parts.of_task(task), *parts.of_agent(agent, servers))
+        }
+        image, owner = made.pop(parts.ROOT), f"task {task.ref.id}" if task else "the default environment"
+        if agent and parts.is_root_of(agent, task):
+            image, owner = made.pop(layout.AGENT), f"agent {agent.name!r}"
+        elif agent and parts.is_default(task) and (own := agent.manifest.install.image) and not held:
+            image = images.agent(agent, own, say)
+            made.pop(layout.AGENT, None)
+        self._native(image, owner)
+        mounts |= {place: volume(part, place).name for place, part in made.items()}
         if agent and agent.files:
             mounts[layout.ADAPTER] = volume(images.adapter(agent), layout.ADAPTER).name
         config = image.details["Config"] or {}
         # A volume that an image declares would be writable, with no cap. An empty source hides it instead.
         mounts = dict.fromkeys(config.get("Volumes") or (), "") | mounts
         env = {"PATH": contents.SYSTEM_PATH} | variables_of(config)
-        digest = image.id
-        if task and task.environment.web:
-            parts = images.web(task.environment.web_packages, say)
-            mounts |= {place: volume(part, place).name for place, part in parts.items()}
-            env |= web.variables(env["PATH"], web.DEBIAN_CHROMIUM)
-            digest += "+" + digest_of([part.id for part in parts.values()])
+        digest = image.digest
+        if layout.WEB in made:
+            env |= web.variables(env["PATH"], env.get("CHROME_BIN", web.DEBIAN_CHROMIUM))
+            digest = web.digest_with(digest, made[layout.WEB].digest, made[layout.STOCK].digest)
         place = workplace_of(task, config, self._settings.writable_system)
         root = Root(digest=digest, base=image.id, mounts=mounts, env=env)
         return place.applied(root, partial(self._archive, image, place.is_root))
+
+    def pack(self, wanted: Sequence[Part], blobs: "BlobFolder", say: Say) -> dict[str, PackedImage]:
+        ids = []
+        for part in wanted:
+            with _preparing(part.task):
+                ids.append((part, self._native(self._images.of(part, say), part.title).id))
+        say("images: packing")
+        with _preparing(None):
+            return self._carriage.packed(ids, blobs)
+
+    def receive(self, images: Sequence[Held], say: Say) -> None:
+        with _preparing(None):
+            self._carriage.receive(images, say)
 
     def close(self) -> None:
         self._fleet.close()

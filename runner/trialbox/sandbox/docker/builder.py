@@ -21,12 +21,19 @@ from trialbox.sandbox.tools import failure
 
 LABEL = "dev.trialbox"
 RUNNER = f"{LABEL}.runner"
+LOADED = "trialbox/loaded"
 
 
 @dataclass(frozen=True)
 class Image:
     id: str
     details: Mapping[str, Any]
+    origin: str = ""
+    """Its id where it was made, if that was on another machine."""
+
+    @property
+    def digest(self) -> str:
+        return self.origin or self.id
 
 
 @dataclass(frozen=True)
@@ -67,7 +74,7 @@ class Builder:
 
     def pull(self, name: str, say: Say) -> None:
         say(f"{name}: pulling")
-        _follow(name, self._api.pull(name, stream=True, decode=True), say)
+        follow(name, self._api.pull(name, stream=True, decode=True), say)
 
     def build(
         self,
@@ -100,7 +107,7 @@ class Builder:
                     forcerm=True,
                     decode=True,
                 )
-                _follow(name, events, say)
+                follow(name, events, say)
 
         return self.image(tag, make)
 
@@ -152,7 +159,7 @@ def _archive(tree: Tree) -> Iterator[IO[bytes]]:
         yield file
 
 
-def _follow(what: str, events: Iterator[dict[str, Any]], say: Say) -> None:
+def follow(what: str, events: Iterator[dict[str, Any]], say: Say) -> None:
     last: deque[str] = deque(maxlen=12)
     for event in events:
         for line in filter(None, map(str.strip, str(event.get("stream") or event.get("status") or "").splitlines())):

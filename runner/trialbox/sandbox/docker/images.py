@@ -20,6 +20,7 @@ from trialbox.core.tree import Tree, overlay, read_tree
 from trialbox.sandbox import contents, installs, web
 from trialbox.sandbox.docker import host
 from trialbox.sandbox.docker.builder import Builder, Image
+from trialbox.sandbox.shipping.parts import ROOT, Part
 from trialbox.sandbox.tools import run_tool
 from trialbox.settings import Settings
 
@@ -85,12 +86,23 @@ class Images:
 
         return self._once.get("base", build)
 
-    def keeper(self, say: Say) -> Image:
+    def keeper(self, base: Image, say: Say) -> Image:
         def build() -> Image:
             context = overlay(_shipped("keeper"), contents.keeper_tree())
-            return self._builder.build("keeper", context, say, {"BASE": self.base(say).id})
+            return self._builder.build("keeper", context, say, {"BASE": base.id})
 
         return self._once.get("keeper", build)
+
+    def of(self, part: Part, say: Say) -> Image:
+        if part.servers:
+            return self.packages("mcp", part.servers, layout.SERVERS, say)
+        if part.agent:
+            return (self.program if part.place == layout.AGENT else self.project)(part.agent, say)
+        if not part.task:
+            return self.base(say)
+        if part.place == ROOT:
+            return self.environment(part.task, say)
+        return self.web(part.task.environment.web_packages, say)[part.place]
 
     def adapter(self, agent: Agent) -> Image:
         folder = layout.ADAPTER.lstrip("/")
@@ -130,12 +142,10 @@ class Images:
         context = overlay(_shipped("project"), job.files)
         return self._builder.build("project", context, say, arguments, self._for_packages)
 
-    def agent(self, agent: Agent, say: Say) -> Image:
-        """Its own image, for tasks in the default environment."""
-        program = self.program(agent, say)
-        if not (name := agent.manifest.install.image):
-            return program
-        return self._builder.build(name, _shipped(name), say, {"BASE": self.base(say).id, "PACKAGES": program.id})
+    def agent(self, agent: Agent, name: str, say: Say) -> Image:
+        """The shipped image of its own, for tasks in the default environment."""
+        arguments = {"BASE": self.base(say).id, "PACKAGES": self.program(agent, say).id}
+        return self._builder.build(name, _shipped(name), say, arguments)
 
     def environment(self, task: Task, say: Say) -> Image:
         environment = task.environment

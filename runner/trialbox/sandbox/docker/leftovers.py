@@ -8,7 +8,7 @@ from typing import Any
 from docker import APIClient
 from docker.errors import APIError
 
-from trialbox.sandbox.docker.builder import LABEL, RUNNER
+from trialbox.sandbox.docker.builder import LABEL, LOADED, RUNNER
 from trialbox.sandbox.docker.container import PREFIX
 from trialbox.sandbox.presence import Presence
 
@@ -66,6 +66,7 @@ def clear(api: APIClient, presence: Presence) -> str:
     volumes = [volume["Name"] for volume in api.volumes(filters={"label": LABEL})["Volumes"] or ()]
     images = sorted(api.images(filters={"label": LABEL}), key=lambda image: -image["Created"])
     tags = [tag for image in images for tag in image["RepoTags"] or () if re.match(r"([^/]+/)?trialbox/", tag)]
+    tags += {tag for image in api.images(LOADED) for tag in image["RepoTags"] or () if LOADED in tag}.difference(tags)
     stages = [image["Id"] for image in api.images(filters={"label": f"{LABEL}=stage", "dangling": True})]
     removed = [0, 0]
     for index, remove, names in ((0, api.remove_volume, volumes), (1, api.remove_image, stages + tags)):

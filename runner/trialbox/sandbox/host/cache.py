@@ -76,13 +76,17 @@ class HostCache:
             stock = self.entry("stock", (starter.name, packages), lambda folder: fill(folder, packages))
         return {layout.WEB: runtime, layout.STOCK: stock}
 
-    def agent(self, agent: Agent | None, servers: Packages | None, say: Say) -> dict[str, Path]:
-        """Its adapter, its program and its MCP servers."""
-        folders = {layout.SERVERS: self._packages("MCP servers", servers, layout.SERVERS, {}, say)} if servers else {}
+    def agent(
+        self, agent: Agent | None, servers: Packages | None, say: Say, ready: Mapping[str, Path] | None = None
+    ) -> dict[str, Path]:
+        """Its adapter, its program and its MCP servers, with the folders that are ready."""
+        folders = dict(ready or {})
+        if servers and layout.SERVERS not in folders:
+            folders[layout.SERVERS] = self._packages("MCP servers", servers, layout.SERVERS, {}, say)
         if not agent:
             return folders
         install = agent.manifest.install
-        if install.dockerfile:
+        if install.dockerfile and layout.AGENT not in folders:
             raise InputError(
                 f"agent {agent.name!r} is built from its {install.dockerfile}, which needs --backend docker. To run it "
                 'here, list its packages under [install], with dockerfile = "".'
@@ -92,7 +96,7 @@ class HostCache:
         if agent.files:
             tree = contents.adapter_tree(agent)
             folders[layout.ADAPTER] = self.entry("adapter", tree_digest(tree), lambda folder: write_tree(tree, folder))
-        if install or install.needs:
+        if (install or install.needs) and layout.AGENT not in folders:
             folders[layout.AGENT] = self._packages(agent.name, install, layout.AGENT, install.needs, say)
         return folders
 

@@ -1,0 +1,1 @@
+"""Images as files, which any backend on another machine can run."""
