@@ -9,7 +9,7 @@ from trialbox import assets, registry
 from trialbox.core.agent import AgentEntry, Manifest
 from trialbox.core.documents import read_document, validate
 from trialbox.core.environment import Install
-from trialbox.core.errors import InputError, nearest, suggest
+from trialbox.core.errors import InputError, Problems, nearest, suggest
 from trialbox.core.tree import Tree
 
 DOCKERFILE = "Dockerfile"
@@ -20,17 +20,18 @@ def read_manifest(given: Path | Manifest, source: Path, entry: AgentEntry, tree:
     """With the entry's version and options in it, and all that must be installed."""
     path = given if isinstance(given, Path) else source
     manifest = validate(Manifest, read_document(given), path) if isinstance(given, Path) else given
-    try:
+    problems = Problems()
+    with problems:
         registry.load("protocols", manifest.protocol)
-        for name in manifest.home:
-            if name != PurePosixPath(name).as_posix() or {"", ".", "..", "~"} & set(name.split("/")):
-                raise InputError(f"home: {name!r} must be a plain path below the home folder.")
-        if problem := next(_mistakes(manifest.command, tree), None):
-            raise InputError(f"command: {problem}")
+    for name in manifest.home:
+        if name != PurePosixPath(name).as_posix() or {"", ".", "..", "~"} & set(name.split("/")):
+            problems.add(f"home: {name!r} must be a plain path below the home folder.")
+    for problem in _mistakes(manifest.command, tree):
+        problems.add(f"command: {problem}")
+    with problems:
         install = _arc_install(manifest) if manifest.protocol == "arc" else _install(manifest, tree)
         version = _version(manifest, entry.version, bool(install.dockerfile))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    problems.raise_any(f"{path}: ")
     changes = {"version": version, "install": install.filled({"version": version}), "env": manifest.env | entry.env}
     return manifest.model_copy(update={**changes, "command": manifest.command + entry.args})
 

@@ -114,14 +114,33 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     return nearest(word, known) or f"Choose from: {', '.join(known[:30])}{', ...' if len(known) > 30 else '.'}"
 
 
+class Problems:
+    """Gathers the bad input of each `with` block, so that all is reported at once."""
+
+    def __init__(self) -> None:
+        self._found: list[InputError] = []
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
+        if isinstance(error, InputError):
+            self._found.append(error)
+        return isinstance(error, InputError)
+
+    def add(self, message: str) -> None:
+        self._found.append(InputError(message))
+
+    def raise_any(self, prefix: str = "") -> None:
+        if self._found:
+            raise InputError("\n".join(dict.fromkeys(f"{prefix}{error}" for error in self._found)), self._found[0].code)
+
+
 def check_each(check: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Map over the items, reporting every bad one at once."""
-    results, problems = [], []
+    results, problems = [], Problems()
     for item in items:
-        try:
+        with problems:
             results.append(check(item))
-        except InputError as error:
-            problems.append(error)
-    if problems:
-        raise InputError("\n".join(dict.fromkeys(map(str, problems))), problems[0].code)
+    problems.raise_any()
     return results

@@ -1,5 +1,6 @@
 """An MCP server that every agent is given. It runs inside the agent's sandbox, on stdio."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,7 +40,7 @@ class Server:
 def load_server(name: str, entry: ServerEntry, beside: Path, private: Iterable[Path]) -> Server:
     if entry.folder is None:
         return Server(entry, {})
-    folder = (beside / Path(entry.folder).expanduser()).resolve()
+    folder = (beside / os.path.expanduser(entry.folder)).resolve()
     if not folder.is_dir():
         raise InputError(f"mcp_servers.{name}.folder: {folder} is not a folder.")
     for path in map(Path.resolve, private):

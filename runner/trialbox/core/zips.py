@@ -13,6 +13,7 @@ from trialbox.core.tree import CHUNK, FOLDER, Entry, Tree, new_hash, overlay, pa
 
 MAX_UNPACKED = 400 * MB
 """What the default scratch space can hold, with room to spare."""
+MAX_MEMBERS, MAX_FOLDERS = 200_000, 100
 
 
 def read_zip(path: Path, content: bytes | None = None) -> dict[str, Entry]:
@@ -20,6 +21,8 @@ def read_zip(path: Path, content: bytes | None = None) -> dict[str, Entry]:
         with zipfile.ZipFile(path if content is None else io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
                 raise InputError(f"{path}: it unpacks to more than {MAX_UNPACKED // MB} MB. Leave the large files out.")
+            if len(archive.infolist()) > MAX_MEMBERS:
+                raise InputError(f"{path}: it holds more than {MAX_MEMBERS:,} files. Leave installed packages out.")
             tree = _members(archive, path)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise InputError(f"{path}: Uploaded file is not a valid zip archive ({error}).") from None
@@ -34,6 +37,8 @@ def _members(archive: zipfile.ZipFile, path: Path) -> dict[str, Entry]:
         parts = [part for part in member.filename.split("/") if part not in ("", ".")]
         if member.filename.startswith("/") or ".." in parts:
             raise InputError(f"{path}: Uploaded zip contains an invalid agent path: {member.filename!r}.")
+        if len(parts) > MAX_FOLDERS:
+            raise InputError(f"{path}: {member.filename[:60]!r}... is over {MAX_FOLDERS} folders deep. Leave it out.")
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # They unpack with no bound.
             raise InputError(
                 f"{path}: {member.filename!r} is not compressed in the usual way. Pack it again with deflate."

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
-from trialbox.core.documents import read_text, validate, without_repeats
+from trialbox.core.documents import parse_json, read_text, validate
 from trialbox.core.errors import InputError, check_each, suggest
 from trialbox.core.grading import Grade
 from trialbox.core.results import TrialResult
@@ -47,11 +46,8 @@ def _composed(text: str) -> str:
 def _rows(path: Path) -> Iterator[tuple[int, Any]]:
     text = _composed(read_text(path))
     if path.suffix.lower() == ".jsonl":
-        for number, line in enumerate(text.split("\n"), 1):
-            try:
-                yield from [(number, json.loads(line, object_pairs_hook=without_repeats))] if line.strip() else ()
-            except ValueError as error:
-                raise InputError(f"{path}, line {number}: {error}") from None
+        lines = (item for item in enumerate(text.split("\n"), 1) if item[1].strip())
+        yield from check_each(lambda item: (item[0], parse_json(item[1], f"{path}, line {item[0]}")), lines)
         return
     if path.suffix.lower() not in (".csv", ".tsv"):
         raise InputError(f"{path}: unknown kind of file. Its name must end in .csv, .tsv or .jsonl.")

@@ -4,7 +4,7 @@ import gc
 
 from trialbox import registry
 from trialbox.core.assessment import JSON, MARKDOWN, Assessment
-from trialbox.core.documents import read_document, validate
+from trialbox.core.documents import read_stored, validate
 from trialbox.report import assessment
 from trialbox.report.view import View, view_of
 from trialbox.store.folder import RunFolder
@@ -21,9 +21,7 @@ def publish(folder: RunFolder) -> View:
 def _publish(folder: RunFolder) -> View:
     meta, results = folder.meta(), folder.results()
     paths = {result.folder: folder.path / result.folder / JSON for result in results}
-    assessments = {
-        name: validate(Assessment, read_document(path), path) for name, path in paths.items() if path.exists()
-    }
+    assessments = {name: validate(Assessment, read_stored(path), path) for name, path in paths.items() if path.exists()}
     for name, one in assessments.items():
         folder.write(f"{name}/{MARKDOWN}", assessment.page(one))
     view = view_of(meta, results, assessments, folder.path)

@@ -2,15 +2,17 @@
 
 import io
 import os
+from collections import ChainMap
 from collections.abc import Mapping
 from pathlib import Path
 
-from dotenv import dotenv_values
 from dotenv.parser import parse_stream
+from dotenv.variables import parse_variables
 
-from trialbox.core.documents import read_text
-from trialbox.core.errors import InputError
+from trialbox.core.errors import Problems
+from trialbox.core.text_files import read_text
 
+MAX_MB = 1
 DOTENV = Path(".env")
 
 
@@ -19,9 +21,20 @@ def variables() -> dict[str, str]:
     return {name: value for name, value in (*_dotenv().items(), *os.environ.items()) if value}
 
 
-def _dotenv() -> Mapping[str, str | None]:
-    text = read_text(DOTENV) if DOTENV.is_file() else ""
-    for binding in parse_stream(io.StringIO(text)):
+def _dotenv() -> Mapping[str, str]:
+    values, problems = dict[str, str](), Problems()
+    room = 2 * MAX_MB << 20
+    for binding in parse_stream(io.StringIO(read_text(DOTENV, MAX_MB) if DOTENV.is_file() else "")):
+        text, line = binding.original
+        line += text[: len(text) - len(text.lstrip())].count("\n")  # Blank lines before it are part of it.
+        known = ChainMap[str, str](values, os.environ)
+        parts = [part.resolve(known) for part in parse_variables(binding.value or "")]
         if binding.error:
-            raise InputError(f"{DOTENV}, line {binding.original.line}: cannot read this. Write NAME=value.")
-    return dotenv_values(stream=io.StringIO(text))
+            problems.add(f"{DOTENV}, line {line}: cannot read this. Write NAME=value.")
+        elif (room := room - sum(map(len, parts))) < 0:
+            problems.add(f"{DOTENV}, line {line}: with each ${{NAME}} filled in, it passes {2 * MAX_MB} MB. Use fewer.")
+            break
+        elif binding.key:
+            values[binding.key] = "".join(parts)
+    problems.raise_any()
+    return values

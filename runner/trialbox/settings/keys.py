@@ -1,5 +1,6 @@
 """Every setting, with its default."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,7 +23,8 @@ def _split(value: Any) -> Any:
 
 
 Commas = BeforeValidator(_split)
-Absolute = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Expanded = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]
+Absolute = Annotated[Expanded, AfterValidator(Path.absolute)]
 
 
 def _judge(value: Any) -> Any:
@@ -79,7 +81,7 @@ class Settings(BaseSettings):
     grader_allow_host: Annotated[tuple[HostRule, ...], NoDecode, Commas] = ()
 
     task: Annotated[tuple[str, ...], NoDecode, Commas] = ()
-    repeats: PositiveInt = 1
+    repeats: Annotated[PositiveInt, Field(le=10_000)] = 1
     until_decided: bool = False
     seed: int | None = None
     jobs: PositiveInt | None = None
@@ -90,7 +92,7 @@ class Settings(BaseSettings):
     max_cost: PositiveFloat | None = None
     budget: PositiveFloat | None = None
     fail_under: Annotated[float, Field(ge=0, le=1)] | None = None
-    out: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
+    out: Expanded | None = None
 
     backend: str = "auto"
     writable_system: bool = False

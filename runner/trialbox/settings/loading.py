@@ -3,14 +3,14 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 from pydantic_settings import EnvSettingsSource, SettingsError
 
 from trialbox.core.agent import AgentEntry
-from trialbox.core.documents import explain, read_document, validate
-from trialbox.core.errors import InputError, nearest, suggest
+from trialbox.core.documents import read_document, validate
+from trialbox.core.errors import InputError, Problems, nearest, suggest
 from trialbox.core.frozen import Frozen
 from trialbox.settings.environment import variables
 from trialbox.settings.keys import PREFIX, Settings
@@ -29,32 +29,35 @@ class _AgentTable(Frozen):
 
 def load_settings(flags: Mapping[str, Any], config: Path | None = None) -> Settings:
     """Flags that are None or empty were not given."""
-    from_variables = EnvSettingsSource(Settings)
-    from_variables.env_vars = {name.lower(): value for name, value in variables().items()}
-    known = {name.upper() for name in Settings.model_fields}
-    for name in (name.removeprefix(PREFIX) for name in variables() if name.startswith(PREFIX)):
-        if name not in known and (hint := nearest(name, known, 0.8)):
-            raise InputError(f"unknown variable {PREFIX}{name}. {hint}")
+    from_variables, known, problems = EnvSettingsSource(Settings), variables(), Problems()
+    from_variables.env_vars = {name.lower(): value for name, value in known.items()}
+    names = [name.upper() for name in Settings.model_fields]
+    for name in (name for name in known if name.upper().startswith(PREFIX)):
+        if (short := name.upper().removeprefix(PREFIX)) not in names and (hint := nearest(short, names, 0.8)):
+            problems.add(f"unknown variable {name}. {hint}")
     given = {name: value for name, value in flags.items() if value not in (None, ())}
     bench = {
         name: value for name, variable in BENCH.items() if (value := from_variables.env_vars.get(variable.lower()))
     }
+    from_file, from_environment = dict[str, Any](), dict[str, Any]()
+    with problems:
+        from_file = _read(config, problems) if config else {}
     try:
-        layers = [(f"{config}: ", _read(config) if config else {}), ("BENCH", bench), (PREFIX, from_variables())]
-        layers.append(("--", given))
-    except SettingsError:
-        raise InputError(
-            f"a {PREFIX} variable that holds a table is not JSON. Put tables in the --config file."
-        ) from None
-    layers[1:1] = [("BENCH", _benchmark(who, prefix, {**layers[2][1], **given})) for who, prefix in _ROLES.items()]
-    values = {name: value for _, layer in layers for name, value in layer.items()}
-    if reserved := next((name for name in values if not isinstance(name, str) or name.startswith("_")), None):
-        raise InputError(f"{config}: unknown key {reserved!r}. {suggest(str(reserved), Settings.model_fields)}")
+        from_environment = from_variables()
+    except SettingsError as error:
+        name = PREFIX + str(error).split('"')[1].upper()
+        problems.add(f"{name} must hold a table, and is not JSON. Put tables in the --config file.")
+    roles = [("BENCH", _benchmark(who, prefix, from_environment | given)) for who, prefix in _ROLES.items()]
+    layers = [(f"{config}: ", from_file), *roles, ("BENCH", bench), (PREFIX, from_environment), ("--", given)]
     try:
-        settings = Settings(**values)
+        settings = Settings(**{name: value for _, layer in layers for name, value in layer.items()})
     except ValidationError as error:
+        from trialbox.core.explaining import explain
+
         origins = {name: origin for origin, layer in layers for name in layer}
-        raise InputError("\n".join(_with_origin(line, origins) for line in explain(Settings, error))) from None
+        for line in explain(Settings, error):
+            problems.add(_with_origin(line, origins))
+    problems.raise_any()
     settings._config = config
     return settings
 
@@ -74,9 +77,17 @@ def _benchmark(who: str, prefix: str, above: Mapping[str, Any]) -> dict[str, Any
     return {prefix + setting: value for setting, value in found.items() if value}
 
 
-def _read(config: Path) -> dict[str, Any]:
+def _read(config: Path, problems: Problems) -> dict[str, Any]:
     """`agent` may be a table: one agent, or with only `env_allow`, what every agent may have."""
     values = read_document(config)
+    for key, value in list(values.items()):
+        field = Settings.model_fields.get(key)
+        if not isinstance(key, str) or key.startswith("_"):  # pydantic-settings would take it as an option of its own.
+            problems.add(f"{config}: unknown key {key!r}. {suggest(str(key), Settings.model_fields)}")
+            del values[key]
+        elif field and isinstance(value, bool) and bool not in (field.annotation, *get_args(field.annotation)):
+            problems.add(f"{config}: {key}: takes a value, and not true, false, yes, no, on or off.")
+            del values[key]
     for key in [key for key in values if re.match(r"(agent|judge)\.", str(key))]:  # As TOML would read them.
         outer, _, inner = key.partition(".")
         if not isinstance(values.setdefault(outer, {}), dict):

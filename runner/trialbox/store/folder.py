@@ -11,7 +11,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from trialbox.core.documents import read_document, validate
+from trialbox.core.documents import read_stored, validate
 from trialbox.core.errors import InputError, coded
 from trialbox.core.frozen import digest_of
 from trialbox.core.ordering import natural
@@ -78,7 +78,7 @@ class RunFolder:
     def meta(self) -> RunMeta:
         if not (self.path / META).is_file():
             raise InputError(f"{self.path} is not a run's folder: it has no {META}.")
-        data = read_document(self.path / META)
+        data = read_stored(self.path / META)
         if (version := data.get("format_version")) != FORMAT_VERSION:
             raise InputError(f"{self.path} has format {version}, and this reads {FORMAT_VERSION}. Upgrade trialbox.")
         return validate(RunMeta, data, self.path / META)
@@ -92,7 +92,7 @@ class RunFolder:
         earlier: list[EarlierAttempt] = []
         while (self.path / (relative := f"{trial}/{len(earlier) + 1}")).exists():
             if (path := self.path / relative / UNGRADED).exists():
-                return validate(TrialResult, read_document(path), path)
+                return validate(TrialResult, read_stored(path), path)
             earlier.append(self._earlier(relative))
         return TrialResult(**dict(slot), folder=self._make(relative), earlier_attempts=tuple(earlier))
 
@@ -142,7 +142,7 @@ class RunFolder:
     @coded("bad_run")
     def _result(self, attempt: Path) -> TrialResult | None:
         path = attempt / "result.json"
-        return validate(TrialResult, read_document(path), path) if path.exists() else None
+        return validate(TrialResult, read_stored(path), path) if path.exists() else None
 
     def last_result(self, trial: Path) -> TrialResult | None:
         attempts = sorted(trial.glob("[0-9]*"), key=lambda attempt: natural(attempt.name), reverse=True)

@@ -5,18 +5,20 @@ import re
 from pathlib import Path
 from typing import Any
 
-from trialbox.core.documents import read_document, read_text, validate
+from trialbox.core.documents import MAX_MB, read_document
 from trialbox.core.errors import InputError
 from trialbox.core.requirements import parse_tree
 from trialbox.core.task import Task
+from trialbox.core.text_files import read_head, read_text
 from trialbox.core.tree import FOLDER, Tree, file_of, is_dotenv, overlay, read_tree
 from trialbox.tasks.arc_prompt import prompt_for
-from trialbox.tasks.native import TASK_FILES, TaskFile, assemble, refuse_links, refuse_misspelt
+from trialbox.tasks.native import TASK_FILES, TaskFile, assemble, checked, refuse_links
+from trialbox.tasks.slips import refuse_misspelt
 
 TREE = "requirements.yaml"
 _PARTS = ("tests", "template", "solution")
 _LEFTOVERS = ("node_modules", "test-results", "playwright-report")
-_ROOT_KEY = re.compile(rb"^\W*(id|root|requirement)\W*:", re.MULTILINE)
+_ROOT_KEY = re.compile(rb"^[^\w\n]*+(id|root|requirement)\W*:", re.MULTILINE)
 _SPEC = re.compile(r"\.(spec|test)\.[cm]?[jt]sx?$")
 
 
@@ -25,12 +27,13 @@ class ArcFormat:
         """Helm, Ansible and conda have a requirements.yaml too."""
         if (folder / "prompt.md").exists() and _existing(folder, *TASK_FILES):
             return False
-        return any((folder / "tests").exists() or _ROOT_KEY.search(path.read_bytes()) for path in _trees(folder))
+        heads = (read_head(path).replace(b"\0", b"") for path in _trees(folder))
+        return any((folder / "tests").exists() or _ROOT_KEY.search(head) for head in heads)
 
     def load(self, folder: Path, task_id: str) -> Task:
         source, *others = _trees(folder)
         refuse_links(folder, (source.relative_to(folder).as_posix(), *_PARTS))
-        text = read_text(source)
+        text = read_text(source, MAX_MB[".yaml"])
         if any(read_text(other) != text for other in others):
             raise InputError(f"{source} and {others[0]} differ. Keep one.")
         root = parse_tree(text, source)
@@ -84,4 +87,4 @@ def _task_file(folder: Path) -> tuple[Path, TaskFile]:
     table |= read_document(path) if path.exists() else {}
     if isinstance(table["environment"], dict):
         table["environment"] = {"web": True} | table["environment"]
-    return path, validate(TaskFile, table, path)
+    return path, checked(table, path)

@@ -2,11 +2,12 @@
 
 import json
 import posixpath
-import tomllib
 from functools import lru_cache
 from typing import Any
 
+from trialbox.core.documents import parse_document
 from trialbox.core.errors import InputError
+from trialbox.core.text_files import decode, require_size
 from trialbox.core.tree import Entry, Tree, file_of
 
 
@@ -14,10 +15,10 @@ def text_in(workspace: Tree, path: str) -> str:
     """Empty if there is no such file."""
     if (entry := workspace.get(path)) and entry.kind == "link":
         entry = workspace.get(posixpath.normpath(posixpath.join(posixpath.dirname(path), entry.identity)))
-    try:
-        return entry.read().decode("utf-8-sig").replace("\r\n", "\n").strip() if entry else ""
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    if not entry:
+        return ""
+    require_size(entry.size, path)
+    return decode(entry.read(), path).strip()
 
 
 def table_in(workspace: Tree, path: str) -> dict[str, Any]:
@@ -27,13 +28,11 @@ def table_in(workspace: Tree, path: str) -> dict[str, Any]:
 
 @lru_cache(8)
 def _parsed(path: str, text: str) -> dict[str, Any]:
-    import yaml
-
+    if not path.endswith(".json"):
+        return parse_document(text, ".yaml" if path.endswith(".yaml") else ".toml", path)
     try:
-        if path.endswith(".yaml"):
-            return dict(yaml.safe_load(text) or {})
-        return dict(json.loads(text) if path.endswith(".json") else tomllib.loads(text))
-    except (ValueError, TypeError, yaml.YAMLError) as error:
+        return dict(json.loads(text))  # npm takes a key twice, and "//" often is.
+    except (ValueError, TypeError, RecursionError) as error:
         raise InputError(f"{path} cannot be read: {error}. Repair it.") from None
 
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from trialbox import registry
 from trialbox.core.documents import read_document, read_text, validate
 from trialbox.core.environment import Environment
-from trialbox.core.errors import InputError, check_each, nearest, suggest
+from trialbox.core.errors import InputError, Problems, check_each, suggest
 from trialbox.core.frozen import Frozen, digest_of
 from trialbox.core.limits import MB, Limits
 from trialbox.core.mcp import Server, ServerEntry, ServerName, load_server
@@ -19,9 +19,10 @@ from trialbox.core.tree import Tree, overlay, read_tree, tree_digest
 from trialbox.tasks.locks import Locked, locked
 from trialbox.tasks.reference import ReferenceTable
 from trialbox.tasks.shared import base_tree
+from trialbox.tasks.slips import TASK_FILES as TASK_FILES
+from trialbox.tasks.slips import refuse_misspelt, slip_in
 
 PAGE = 4096
-TASK_FILES = ("task.toml", "task.json", "task.yaml", "task.yml")
 
 
 class TaskFile(Frozen):
@@ -46,19 +47,38 @@ class NativeFormat:
 
     def load(self, folder: Path, task_id: str) -> Task:
         found = [folder / name for name in TASK_FILES if (folder / name).exists()]
+        if not found and (slip := slip_in(folder)):
+            raise InputError(slip)
         if len(found) != 1:
             raise InputError(
                 f"{folder}: a task needs exactly one of {', '.join(TASK_FILES[:3])}; this has {len(found)}."
             )
-        path = found[0]
-        file = validate(TaskFile, read_document(path), path)
-        refuse_links(folder, ("prompt.md", *_TREES))
-        prompt = read_text(folder / "prompt.md")
-        if not prompt.strip():
-            raise InputError(f"{folder / 'prompt.md'}: it is empty. Write what the agent is to do.")
-        refuse_misspelt(folder, _TREES)
+        path, problems = found[0], Problems()
+        with problems:
+            file = checked(read_document(path), path)
+        with problems:
+            refuse_links(folder, ("prompt.md", *_TREES))
+            if not (prompt := read_text(folder / "prompt.md")).strip():
+                raise InputError(f"{folder / 'prompt.md'}: it is empty. Write what the agent is to do.")
+        with problems:
+            refuse_misspelt(folder, _TREES)
+        problems.raise_any()
         parts = [read_tree(folder / name) for name in _TREES]
         return assemble(path, file, prompt, parts, [folder / "hidden", folder / "solution"], task_id, "native")
+
+
+def checked(table: dict[str, Any], path: Path) -> TaskFile:
+    """If its own keys are wrong, the mistakes in its graders are listed with them."""
+    try:
+        return validate(TaskFile, table, path)
+    except InputError as error:
+        problems, graders = Problems(), table.get("graders")
+        problems.add(str(error))
+        if isinstance(graders, list) and all(isinstance(grader, dict) for grader in graders):
+            with problems:
+                _graders(graders, path)
+        problems.raise_any()
+        raise
 
 
 def refuse_links(folder: Path, names: Iterable[str]) -> None:
@@ -66,13 +86,8 @@ def refuse_links(folder: Path, names: Iterable[str]) -> None:
     for path in (folder / name for name in names):
         if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
             raise InputError(f"{path} is a link that leads out of its task. Put the files themselves there.")
-
-
-def refuse_misspelt(folder: Path, names: Sequence[str]) -> None:
-    absent = [name for name in names if not (folder / name).exists()]
-    for other in (item for item in folder.iterdir() if item.is_dir() and item.name not in names):
-        if hint := nearest(other.name.lower(), absent, 0.8):
-            raise InputError(f"{other}: a task does not use a folder of this name. {hint}")
+        if path.is_symlink() and not path.exists():
+            raise InputError(f"{path} is a link to nothing. Put the files themselves there.")
 
 
 def assemble(
@@ -81,7 +96,7 @@ def assemble(
     """`path` is the task file's, and `parts` are the workspace, the hidden files and the solution."""
     folder, (workspace, hidden, solution) = path.parent, parts
     workspace = overlay(base_tree(path, file.base), workspace) if file.base else workspace
-    graders = check_each(lambda item: _grader(item[1], f"{path}: grader {item[0]}"), enumerate(file.graders, 1))
+    graders = _graders(file.graders, path)
     if not any(table["required"] for table in graders) or not any(table["weight"] for table in graders):
         raise InputError(f"{path}: at least one grader must be required, and at least one must have a weight.")
     secrets = [path, *private, *file.reference.files(folder)]
@@ -127,6 +142,10 @@ def _locked(path: Path, workspace: Tree, environment: Environment) -> Locked:
         return locked(workspace, environment)
     except InputError as error:
         raise InputError(f"{path}: cannot install the dependencies: {error}") from None
+
+
+def _graders(tables: Iterable[dict[str, Any]], path: Path) -> list[dict[str, Any]]:
+    return check_each(lambda item: _grader(item[1], f"{path}: grader {item[0]}"), enumerate(tables, 1))
 
 
 def _grader(table: dict[str, Any], source: str) -> dict[str, Any]:

@@ -3,10 +3,10 @@
 from collections.abc import Container
 from pathlib import Path
 
-from trialbox.core.documents import read_text
 from trialbox.core.errors import InputError, suggest
 from trialbox.core.frozen import Frozen
 from trialbox.core.reference import Reference, ReferenceCall
+from trialbox.core.text_files import read_bytes, read_text
 
 OWN_TOOLS = ("read", "write", "edit", "list", "shell")
 
@@ -36,7 +36,7 @@ class ReferenceTable(Frozen):
                 raise InputError(
                     f"{source}: reference.calls: unknown tool {call.tool!r}. {suggest(call.tool, OWN_TOOLS)}"
                 )
-        patch = _as_written((folder / self.patch).read_bytes()) if self.patch else None
+        patch = _as_written(read_bytes(folder / self.patch)) if self.patch else None
         script = read_text(folder / self.script) if self.script else None
         reference = Reference(patch=patch, script=script, calls=self.calls, answer=self.answer)
         return reference if reference != Reference() else None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from trialbox.core.assessment import JSON, Assessment
-from trialbox.core.documents import read_document, validate
+from trialbox.core.documents import read_stored, validate
 from trialbox.core.errors import InputError
 from trialbox.report import assessment, comparison
 from trialbox.report.html import as_html
@@ -78,4 +78,4 @@ def assessment_page(file: Path) -> str:
 
 
 def _assessment(file: Path) -> Assessment:
-    return validate(Assessment, read_document(file), file)
+    return validate(Assessment, read_stored(file), file)

@@ -52,7 +52,7 @@ def test_any_change_gives_another_digest(name):
 @pytest.mark.parametrize(
     "changes, message",
     [
-        ({"task.toml": None, "tasks.toml": files.TASK}, "needs exactly one of"),
+        ({"task.toml": None, "tasks.toml": files.TASK}, "Did you mean .task.toml."),
         ({"task.json": json.dumps(GRADERS)}, "this has 2"),
         ({"hidden/tests/test_hidden.py": None, "hiden/test_a.py": ""}, "Did you mean 'hidden'"),
         ({"task.toml": None, "task.yaml": "graders: []\ngraders: []"}, "'graders' is given twice"),

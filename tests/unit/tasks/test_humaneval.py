@@ -49,7 +49,7 @@ def test_the_same_tasks_however_the_file_was_saved():
         ("a.jsonl", line(canonical_solution="("), "are not Python"),
         ("a.jsonl", "{}\n", "the key 'prompt' is missing"),
         ("a.jsonl", "", "no records"),
-        ("a.json", json.dumps([RECORD, 7]), "record 2: Input should be"),
+        ("a.json", json.dumps([RECORD, 7]), "record 2: must be a table"),
         ("a.gz", gzip.compress(line().encode())[:-12], "ended before"),
     ],
 )

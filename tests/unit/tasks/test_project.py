@@ -132,7 +132,7 @@ def checked(*steps, **keys):
             manifest(blackbox=[{"id": "a", "scenario": "s"}]) | {"app-validate/s": '{"http": "GET /", "reply": null}'},
             "reply is null",
         ),
-        (checked({"http": "GET /", "status": "200"}), "valid integer"),
+        (checked({"http": "GET /", "status": "200"}), "steps.0.status: must be a number"),
         (checked(START, EXPECT, bulid="make"), "Did you mean 'build'"),
         (checked(START, {"expect": 1, "captur": {}}), "Did you mean 'capture'"),
         (checked(START, {"send": 1, "expect": 1}), "this has send, expect"),

@@ -1,14 +1,14 @@
 """Reads a grader's cases, from its table or from a hidden file."""
 
-import json
 import posixpath
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from trialbox.core.documents import validate, without_repeats
+from trialbox.core.documents import parse_json, validate
 from trialbox.core.errors import InputError, check_each, nearest
 from trialbox.core.task import Task
+from trialbox.core.text_files import decode, require_size
 from trialbox.graders.cases.case import Call, Launch
 
 Placed = tuple[str, Any]
@@ -23,28 +23,17 @@ def from_file(task: Task, name: str) -> list[Placed]:
         raise InputError(f"file: there is no file {place}. {hint}")
     if any(other.identity == entry.identity for other in task.workspace.values()) and entry.size:
         raise InputError(f"{place}: the workspace has a copy of it, which shows the agent the answers. Remove that.")
-    try:
-        text = entry.read().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{place}: not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
+    require_size(entry.size, place)
+    text = decode(entry.read(), place)
     if path.lower().endswith((".jsonl", ".ndjson")):
         lines = [(f"{place}, line {number}", line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-        return [(where, _parse(where, line, "Put one whole case on each line.")) for where, line in lines]
+        return check_each(lambda one: (one[0], parse_json(one[1], one[0], "Put one whole case on each line.")), lines)
     if not path.lower().endswith(".json"):
         raise InputError(f"{place}: unknown kind of file. Its name must end in .json or .jsonl.")
-    data = _parse(place, text, "Give one list of cases, or name a file with a case on each line .jsonl.")
+    data = parse_json(text, place, "Give one list of cases, or name a file with a case on each line .jsonl.")
     if not isinstance(data, list):
         raise InputError(f"{place}: expected a list of cases at the top level.")
     return [(f"{place}, case {number}", case) for number, case in enumerate(data, 1)]
-
-
-def _parse(place: str, text: str, advice: str) -> Any:
-    try:
-        return json.loads(text, object_pairs_hook=without_repeats)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{place}: not JSON ({error}). {advice}") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def by_name(items: Sequence[Placed], function: str | None) -> dict[str, Call | Launch]:

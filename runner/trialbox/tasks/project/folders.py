@@ -7,6 +7,7 @@ from pathlib import Path
 
 from trialbox.core.errors import InputError, nearest
 from trialbox.core.pack import CHECKLIST, MANIFEST, Manifest
+from trialbox.core.text_files import read_head
 from trialbox.tasks.native import TASK_FILES
 
 SUFFIX = "-validate"
@@ -24,7 +25,7 @@ def is_pack(folder: Path) -> bool:
         return _holds(folder, MANIFEST, CHECKLIST) or (is_beside_one and not _holds(folder, *TASK_FILES))
     if _holds(folder, MANIFEST) and not os.path.isdir(f"{folder}{SUFFIX}"):
         with suppress(OSError):
-            return _holds(folder, CHECKLIST) or b"[[blackbox]]" in (folder / MANIFEST).read_bytes()
+            return _holds(folder, CHECKLIST) or b"[[blackbox]]" in read_head(folder / MANIFEST)
     return False
 
 

@@ -1,19 +1,19 @@
 """Makes a task of a template and its pack. The task's folder is the pack, which no sandbox may see."""
 
-import json
 import re
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
-from trialbox.core.documents import read_document, read_text, validate, without_repeats
+from trialbox.core.documents import parse_json, read_document, read_text, validate
 from trialbox.core.errors import InputError, check_each, nearest, suggest
 from trialbox.core.pack import CHECKLIST, FORMAT, MANIFEST, BlackboxCheck, Check, Checks, Manifest, parse_checklist
 from trialbox.core.pack_steps import Step
 from trialbox.core.task import Task
 from trialbox.core.tree import FOLDER, Tree, read_tree
-from trialbox.tasks.native import TaskFile, assemble, refuse_links, refuse_misspelt
+from trialbox.tasks.native import TaskFile, assemble, refuse_links
 from trialbox.tasks.project.folders import is_pack, template_of
 from trialbox.tasks.project.prompt import prompt_of, read_requirements
+from trialbox.tasks.slips import refuse_misspelt
 
 Driven = TypeVar("Driven", bound=BlackboxCheck)
 _SOLUTION = "solution"
@@ -31,7 +31,7 @@ class ProjectFormat:
         files = read_tree(folder, lambda item: Path(item) == folder / _SOLUTION)
         _require_file(folder, files, MANIFEST)
         _require_file(folder, files, CHECKLIST)
-        refuse_misspelt(folder, [_SOLUTION])
+        refuse_misspelt(folder, (_SOLUTION,))
         manifest = validate(Manifest, read_document(path), path)
         _require_listed(folder, manifest)
         workspace = read_tree(template)
@@ -84,16 +84,14 @@ def _with_scenario(folder: Path, files: Tree, check: Driven) -> Driven:
     if check.scenario is None:
         return check
     _require_file(folder, files, check.scenario)
-    path, steps = folder / check.scenario, list(check.steps)
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if line.strip():
-            try:
-                step = json.loads(line, object_pairs_hook=without_repeats)
-            except (ValueError, RecursionError) as error:
-                raise InputError(
-                    f"{path}: line {number}: {getattr(error, 'msg', error)}. Write a step a line."
-                ) from None
-            steps.append(validate(Step, step, f"{path}: line {number}"))
-            for key in step.keys() - steps[-1].given.keys():
-                raise InputError(f'{path}: line {number}: {key} is null. Remove it, or write {{"$type": "null"}}.')
-    return check.model_copy(update={"steps": tuple(steps), "scenario": None})
+    path = folder / check.scenario
+    lines = [(f"{path}: line {number}", line) for number, line in enumerate(read_text(path).split("\n"), 1)]
+    steps = check_each(lambda item: _step(*item), (item for item in lines if item[1].strip()))
+    return check.model_copy(update={"steps": (*check.steps, *steps), "scenario": None})
+
+
+def _step(place: str, line: str) -> Step:
+    step = validate(Step, table := parse_json(line, place, "Write a step a line."), place)
+    for key in table.keys() - step.given.keys():
+        raise InputError(f'{place}: {key} is null. Remove it, or write {{"$type": "null"}}.')
+    return step

@@ -1,14 +1,14 @@
 """What the agent is told: the requirements document, and the rules that the pack holds it to."""
 
-import tomllib
 from dataclasses import replace
 from pathlib import Path
 
-from trialbox.core.documents import read_text
+from trialbox.core.documents import parse_document, read_text
 from trialbox.core.errors import InputError
 from trialbox.core.frozen import digest_of
 from trialbox.core.pack import FORMAT, MANIFEST, Manifest
 from trialbox.core.task import Task
+from trialbox.core.text_files import decode
 from trialbox.core.tree import file_of, overlay
 
 
@@ -31,7 +31,8 @@ def with_requirements(task: Task, file: Path) -> Task:
     """The document takes the place of the project's own, in the prompt and in the workspace."""
     if task.ref.format != FORMAT:
         raise InputError(f"--requirements is for projects, and {task.ref.id} is none. Leave one of the two out.")
-    manifest = Manifest.model_validate(tomllib.loads(task.hidden[MANIFEST].read().decode("utf-8-sig")))
+    table = parse_document(decode(task.hidden[MANIFEST].read(), MANIFEST), ".toml", MANIFEST)
+    manifest = Manifest.model_validate(table)
     text, path = read_requirements(file), manifest.requirements
     return replace(
         task,
