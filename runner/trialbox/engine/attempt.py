@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from trialbox.gateway.ledger import Account
     from trialbox.gateway.server import TrialAccess
 
+OUTAGE_SHARE = 0.1
+
 
 @dataclass
 class Attempt:
@@ -71,6 +73,9 @@ def _settle(account: "Account", spec: TrialSpec, attempt: Attempt) -> None:
     attempt.flags = list(dict.fromkeys((*attempt.flags, *account.flags)))
     if account.outage:
         attempt.provider_fault = FaultError("provider", account.outage, account.may_pass)
+    elif attempt.stop == "time_limit" and account.outage_seconds > OUTAGE_SHARE * spec.terms.limits.seconds:
+        message = f"time ran out after {account.outage_seconds:.0f} s of it had gone on the model's outages"
+        attempt.provider_fault = FaultError("provider", message, may_pass=True)
     elif account.refusal and spec.agent.shipped:  # Its requests are known to be sound, and no model shaped them.
         message = f"the server accepts none of this agent's requests: {account.refusal}"
         attempt.provider_fault = FaultError("provider", message)

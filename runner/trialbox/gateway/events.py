@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 
 from trialbox.gateway.wires import Json, Wire
-from trialbox.gateway.wires.base import table, tables
+from trialbox.gateway.wires.base import tables
 
 
 class Events:
@@ -41,14 +41,14 @@ class Events:
             self.feed(b"\n")
         elif not self._events:
             self._read(self.unread)
-            self.ended = any(field in event for event in self._events for field in self.wire.answer)
+            self.ended = any(map(self.wire.is_answer, self._events))
 
     def whole(self) -> Json:
         return self.wire.assemble(self._events) if self.streamed else next(iter(self._events), {})
 
     def _read(self, data: bytearray) -> None:
         if data.strip() == b"[DONE]":
-            self.ended = True
+            self.ended = self.ended or any(map(self.wire.is_answer, self._events))
             return
         with suppress(ValueError, RecursionError):
             for event in tables(json.loads(data)):
@@ -56,7 +56,4 @@ class Events:
                 # Later counts are running totals, and may repeat only some of the earlier ones.
                 self.counts |= {key: n for key, n in self.wire.counts(event).items() if n or key not in self.counts}
                 self.ended = self.ended or self.wire.is_last(event)
-                if error := event.get("error") or table(event.get("response")).get("error"):
-                    self.error = error
-                elif event.get("type") == "error":
-                    self.error = event
+                self.error = self.wire.error(event) or self.error

@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import json
+import math
 import secrets
 import time
 from collections.abc import Callable, Sequence
@@ -133,6 +134,8 @@ class Lease:
                 request.transport.abort()
         finally:
             entry.usage, entry.seconds = trace.meter.usage(self._upstream.route.price), time.monotonic() - started
+            waited = math.inf if entry.error and entry.error.is_outage else trace.outage_until - started
+            entry.outage_seconds = min(entry.seconds, max(0.0, waited))
             self._ledger.enter(entry)
         return response
 

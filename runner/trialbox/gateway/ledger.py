@@ -28,6 +28,7 @@ class Entry:
     error: UpstreamError | None = CUT_OFF
     usage: Usage = field(default_factory=Usage)
     seconds: float = 0.0
+    outage_seconds: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Account:
     may_pass: bool = False
     refusal: str | None = None
     """What the provider said, if it works but accepted none of the agent's requests, though they fitted."""
+    outage_seconds: float = 0.0
+    """What calls spent on outages, and on waiting for those to pass."""
 
 
 class Stopwatch:
@@ -73,6 +76,7 @@ class Ledger:
         self._usage, self._recorder, self.waiting = Usage(), Recorder(upstream.redact.text), Stopwatch()
         self._flags: dict[str, None] = {}
         self._last_error: UpstreamError | None = None
+        self._outage_seconds = 0.0
 
     def go_on_from(self, earlier: Account) -> None:
         self._usage, self.waiting.seconds = earlier.usage, earlier.model_seconds
@@ -82,6 +86,7 @@ class Ledger:
         usage, error, trace = entry.usage, entry.error, entry.trace
         self._usage += usage
         self._last_error = error
+        self._outage_seconds += entry.outage_seconds
         flags = [ESTIMATED] * usage.estimated_calls
         flags += (f"removed from a request: {note!r}" for note in trace.removed if not note.startswith("field"))
         self._flags |= dict.fromkeys(flags[: max(0, 20 - len(self._flags))])
@@ -126,4 +131,5 @@ class Ledger:
             outage=outage,
             may_pass=bool(error and error.may_pass),
             refusal=refusal,
+            outage_seconds=min(self._outage_seconds, self.waiting.seconds),
         )

@@ -18,7 +18,10 @@ from trialbox.gateway.wires.base import count, table
 MEDIA_TOKENS, OPENING_SECONDS = 1000, 0.3
 _STATUSES = {
     529: "overloaded|rate_limit|UNAVAILABLE|RESOURCE_EXHAUSTED",
-    400: "invalid_request|invalid_prompt|context_length|INVALID_ARGUMENT",
+    504: "timeout_error|DEADLINE_EXCEEDED",
+    402: "billing_error|insufficient_quota",
+    401: "authentication_error",
+    400: "invalid_|context_length|image|policy|INVALID_ARGUMENT",
 }
 
 

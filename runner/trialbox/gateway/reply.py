@@ -7,9 +7,14 @@ from dataclasses import dataclass, replace
 
 EVENTS, JSON = "text/event-stream", "application/json"
 UNREACHABLE = 502
-_OUTAGES = (408, 429, 502, 503, 504, 529)
+_OUTAGES = (408, 429, 498, 502, 503, 504, *range(520, 531))
+"""498 is Groq's lack of capacity. From 520 on they are Cloudflare's, but for Anthropic's 529."""
+_OF_THE_ACCOUNT = (401, 402)
+"""A small call may still be paid for where an agent's is not."""
 _TOO_LONG = re.compile(
-    r"context.(length|size|window|limit)|(request|prompt|input) (is )?too (large|long)|input token count.*exceeds",
+    r"context.?(length|size|window|limit)|(request|prompt|input|string).(is )?too.(large|long)"
+    r"|input tokens?( count.*)? exceed|maximum (allowed )?(input|prompt) length|current length is \d+ while limit"
+    r"|`inputs` tokens \+|exceeded model token limit",
     re.IGNORECASE,
 )
 
@@ -45,8 +50,7 @@ class UpstreamError(Exception):
         super().__init__(message)
         self.status, self.retry_after = status, retry_after
         self.is_too_long = bool(_TOO_LONG.search(message))
-        self.is_outage = status in _OUTAGES and not self.is_too_long
+        self.is_outage = status in (*_OUTAGES, *_OF_THE_ACCOUNT) and not self.is_too_long
         """It says nothing about the request itself."""
-        self.may_pass = (
-            self.is_outage or (status >= 500 and not self.is_too_long)
-        ) and "insufficient_quota" not in message
+        is_final = self.is_too_long or "insufficient_quota" in message
+        self.may_pass = (status in (*_OUTAGES, 409) or status >= 500) and not is_final

@@ -10,7 +10,8 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception
 
 from trialbox.gateway.reply import Reply, UpstreamError
 
-ATTEMPTS, ATTEMPTS_WHEN_BUSY, LONGEST_PAUSE = 4, 6, 120.0
+ATTEMPTS, ATTEMPTS_WHEN_BUSY, LONGEST_PAUSE = 4, 8, 120.0
+"""Eight span a minute, over which most rate limits are counted."""
 
 
 def asked_pause(headers: Mapping[str, str], body: str) -> float | None:
@@ -35,14 +36,14 @@ def _pause(state: RetryCallState) -> float:
     return 0.25 * 2.0**state.attempt_number if asked is None else min(LONGEST_PAUSE, max(0.0, asked))
 
 
-async def retrying(call: Callable[[], Awaitable[Reply]], on_retry: Callable[[int], None]) -> Reply:
+async def retrying(call: Callable[[], Awaitable[Reply]], on_retry: Callable[[UpstreamError, float], None]) -> Reply:
     policy = AsyncRetrying(
         retry=retry_if_exception(lambda error: isinstance(error, UpstreamError) and error.may_pass),
         stop=lambda state: (
             state.attempt_number >= (ATTEMPTS_WHEN_BUSY if _error(state).status in (429, 529) else ATTEMPTS)
         ),
         wait=_pause,
-        before_sleep=lambda state: on_retry(_error(state).status),
+        before_sleep=lambda state: on_retry(_error(state), state.upcoming_sleep),
         reraise=True,
     )
     return await policy(call)

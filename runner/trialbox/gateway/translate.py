@@ -16,6 +16,7 @@ from trialbox.core.model import Route
 from trialbox.gateway.fitting import has_cache_marks
 from trialbox.gateway.reply import UNREACHABLE, UpstreamError
 from trialbox.gateway.retrying import asked_pause
+from trialbox.gateway.transport import SILENT_SECONDS
 from trialbox.gateway.wires import Json, Wire
 
 # Otherwise it downloads tables as it loads, and exports whatever .env it finds.
@@ -87,6 +88,7 @@ def call_provider(wire: Wire, body: Json, route: Route, key: str) -> AsyncGenera
     """LiteLLM talks to the provider itself."""
     options = {"model": f"{route.provider}/{route.name}", "api_base": route.base_url}
     options["api_key"] = key or ("none" if route.base_url else None)
+    body = {**body, "timeout": SILENT_SECONDS} if body.get("stream") else body
     if wire.name == "chat" and is_claude(route) and not has_cache_marks(body):
         points = [{"location": "message", "role": "system"}, {"location": "message", "index": -1}]
         body = {**body, "cache_control_injection_points": points}
@@ -111,7 +113,7 @@ def call_bridge(wire: Wire, body: Json, route: Route, address: str, headers: Jso
 
 
 async def _call(wire: Wire, options: Json) -> AsyncGenerator[bytes, None]:
-    options |= {"drop_params": True, "max_retries": 0, "timeout": 3600}
+    options = {"drop_params": True, "max_retries": 0, "timeout": 86_400} | options
     try:
         if wire.name == "chat":
             answer = await litellm.acompletion(**options)

@@ -18,15 +18,13 @@ SCRIPTED_HEADER = "x-trialbox-scripted"
 _KEPT_HEADERS = ("anthropic-version", "anthropic-beta", "openai-beta", "x-openai-internal-codex-responses-lite")
 _KEY_HEADERS = {"anthropic": "x-api-key", "gemini": "x-goog-api-key"}
 _BROKEN = (aiohttp.ClientError, TimeoutError)
+CONNECT_SECONDS, SILENT_SECONDS = 10, 600
+"""The second is for streams, as in the providers' own clients. A whole reply is silent until it is done."""
 
 
 def new_session() -> aiohttp.ClientSession:
-    """With no cookies, which would carry from one trial to the next. The trial's deadline bounds a call."""
-    return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0),
-        cookie_jar=aiohttp.DummyCookieJar(),
-        timeout=aiohttp.ClientTimeout(total=None, sock_connect=10),
-    )
+    """With no cookies, which would carry from one trial to the next."""
+    return aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), cookie_jar=aiohttp.DummyCookieJar())
 
 
 class Transport:
@@ -40,7 +38,7 @@ class Transport:
 
     async def post(self, wire: Wire, body: Json, headers: Mapping[str, str], counting: bool = False) -> Reply:
         """A model call, or the counting of one's tokens."""
-        name = self._route.name
+        name, silence = self._route.name, SILENT_SECONDS if body.get("stream") else None
         if wire is not GEMINI:
             path, body = wire.path + "/count_tokens" * counting, {**body, "model": name}
         else:
@@ -48,9 +46,11 @@ class Transport:
             model, body = f"models/{quote(name.removeprefix('models/'), safe='')}", without(body, "stream")
             path = f"/{model}:{'countTokens' if counting else method}"
             body = {"generateContentRequest": {**body, "model": model}} if counting else body
-        return await self.send(wire, path, json.dumps(body).encode(), headers)
+        return await self.send(wire, path, json.dumps(body).encode(), headers, silence)
 
-    async def send(self, wire: Wire | None, path: str, data: bytes | None, headers: Mapping[str, str]) -> Reply:
+    async def send(
+        self, wire: Wire | None, path: str, data: bytes | None, headers: Mapping[str, str], silence: float | None = None
+    ) -> Reply:
         """A GET if there is no data."""
         sent, provider = {"content-type": "application/json"}, self._route.provider
         if provider == "anthropic" or wire is MESSAGES:
@@ -68,6 +68,7 @@ class Transport:
                 headers=sent,
                 proxy=self._proxy,
                 allow_redirects=False,
+                timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS, sock_read=silence),
             )
             if response.status >= 300:
                 async with response:

@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -50,6 +51,13 @@ class Trace:
     retried: list[int] = field(default_factory=list)
     meter: Meter = field(default_factory=Meter)
     translated: bool = False
+    outage_until: float = 0.0
+    """By the monotonic clock."""
+
+    def retry(self, error: UpstreamError, pause: float) -> None:
+        self.retried.append(error.status)
+        if error.is_outage:
+            self.outage_until = time.monotonic() + pause
 
 
 class Upstream:
@@ -65,7 +73,7 @@ class Upstream:
 
     async def call(self, wire: Wire, body: Json, headers: Mapping[str, str], trace: Trace) -> Reply:
         trace.translated = not self.passes(wire)
-        return await retrying(partial(self._call, wire, body, headers, trace), trace.retried.append)
+        return await retrying(partial(self._call, wire, body, headers, trace), trace.retry)
 
     async def _call(self, wire: Wire, body: Json, headers: Mapping[str, str], trace: Trace) -> Reply:
         if wire is CHAT and body.get("stream"):

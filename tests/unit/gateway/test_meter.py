@@ -112,7 +112,12 @@ def test_cache_writes_cost_their_own_prices():
         "output_tokens": 10,
     }
     meter = metered(
-        "messages", {"content": [], "usage": {**counts, "cache_creation": {"ephemeral_1h_input_tokens": 100}}}
+        "messages",
+        {
+            "content": [],
+            "stop_reason": "end_turn",
+            "usage": {**counts, "cache_creation": {"ephemeral_1h_input_tokens": 100}},
+        },
     )
     price = Price(input=3, cached=0.3, output=15, cache_write=3.75, cache_write_hour=6)
     assert meter.usage(price).cost_usd == pytest.approx((300 + 750 + 600 + 300 + 150) / 1e6)

@@ -18,8 +18,6 @@ class Wire(ABC):
     path: str
     conversation: str
     """The field of a request that holds it."""
-    answer: tuple[str, ...]
-    """Every whole reply has one of these fields."""
     fields: frozenset[str]
     """All that reaches LiteLLM, which takes any other field as one of its own options, `base_url` for one."""
     native_fields: frozenset[str]
@@ -50,11 +48,19 @@ class Wire(ABC):
     def is_last(self, event: Json) -> bool: ...
 
     @abstractmethod
+    def is_answer(self, whole: Json) -> bool:
+        """Whether it holds a model's answer, if only an empty one."""
+
+    @abstractmethod
     def with_effort(self, body: Json, route: Route) -> Json: ...
 
     def counts(self, event: Json) -> Json:
         """Those in a whole reply, or in one event of a stream."""
         return table(event.get("usage"))
+
+    def error(self, event: Json) -> object:
+        """What a whole reply, or one event of a stream, says has gone wrong."""
+        return event.get("error") or (event if event.get("type") == "error" else None)
 
     def tools(self, body: Json) -> list[Json]:
         """Each with its name, description and parameters."""

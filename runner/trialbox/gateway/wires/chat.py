@@ -20,12 +20,14 @@ from trialbox.gateway.wires.base import (
     without,
 )
 
+_BREAKS = ("error", "abort", "aborted", "insufficient_system_resource", "network_error")
+"""The reasons that compatible servers give for a reply which they could not finish."""
+
 
 class Chat(Wire):
     name = "chat"
     path = "/chat/completions"
     conversation = "messages"
-    answer = ("choices",)
     fields = COMMON | names(
         "messages parallel_tool_calls max_tokens max_completion_tokens stop seed n response_format reasoning_effort "
         "frequency_penalty presence_penalty logit_bias logprobs top_logprobs functions function_call verbosity"
@@ -45,6 +47,14 @@ class Chat(Wire):
 
     def is_last(self, event: Json) -> bool:
         return any(choice.get("finish_reason") for choice in tables(event.get("choices")))
+
+    def error(self, event: Json) -> object:
+        choice = first_choice(event)
+        broken = {"code": 503, "message": f"the reply ended with {choice.get('finish_reason')!r}"}
+        return super().error(event) or choice.get("error") or (choice.get("finish_reason") in _BREAKS and broken)
+
+    def is_answer(self, whole: Json) -> bool:
+        return bool(tables(whole.get("choices")))
 
     def turns(self, body: Json) -> Iterator[Turn]:
         return map(_turn, tables(body.get("messages")))

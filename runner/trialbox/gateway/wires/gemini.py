@@ -32,7 +32,6 @@ class Gemini(Wire):
     name = "gemini"
     path = "/models/{model}:generateContent"
     conversation = "contents"
-    answer = ("candidates", "promptFeedback")
     fields = names("stream contents systemInstruction tools toolConfig generationConfig")
     native_fields = names("safetySettings")
     client_tools = ("functionDeclarations", "computerUse")
@@ -55,6 +54,9 @@ class Gemini(Wire):
 
     def is_last(self, event: Json) -> bool:
         return bool(_candidate(event).get("finishReason") or table(event.get("promptFeedback")).get("blockReason"))
+
+    def is_answer(self, whole: Json) -> bool:
+        return bool(_candidate(whole)) or self.is_last(whole)
 
     def turns(self, body: Json) -> Iterator[Turn]:
         """Calls may have no ids. Their results then come by name, in order."""

@@ -28,7 +28,6 @@ class Messages(Wire):
     name = "messages"
     path = "/messages"
     conversation = "messages"
-    answer = ("content",)
     fields = COMMON | names("messages system max_tokens stop_sequences top_k thinking output_config")
     native_fields = names("metadata context_management cache_control")
     client_tools = ("custom", "bash_20", "text_editor_", "memory_", "computer_", "tool_search_tool_")
@@ -56,6 +55,13 @@ class Messages(Wire):
 
     def is_last(self, event: Json) -> bool:
         return event.get("type") == "message_stop"
+
+    def is_answer(self, whole: Json) -> bool:
+        return bool(whole.get("content") or whole.get("stop_reason"))
+
+    def error(self, event: Json) -> object:
+        error = super().error(event)
+        return {"code": 503} | table(error) if table(error).get("type") == "api_error" else error
 
     def turns(self, body: Json) -> Iterator[Turn]:
         yield from (Turn("system", (part,)) for part in parts_of(body.get("system")))

@@ -16,7 +16,6 @@ class Responses(Wire):
     name = "responses"
     path = "/responses"
     conversation = "input"
-    answer = ("output",)
     fields = COMMON | names("input instructions parallel_tool_calls max_output_tokens reasoning text")
     native_fields = names(
         "include store prompt_cache_key prompt_cache_retention prompt_cache_options truncation previous_response_id "
@@ -35,6 +34,13 @@ class Responses(Wire):
 
     def is_last(self, event: Json) -> bool:
         return event.get("type") in _ENDINGS
+
+    def is_answer(self, whole: Json) -> bool:
+        return bool(whole.get("output")) or whole.get("status") in ("completed", "incomplete")
+
+    def error(self, event: Json) -> object:
+        error = super().error(event) or table(event.get("response")).get("error")
+        return table(error) | {"status": 503} if table(error).get("code") == "server_error" else error
 
     def turns(self, body: Json) -> Iterator[Turn]:
         if instructions := parts_of(body.get("instructions")):
