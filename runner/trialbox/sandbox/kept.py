@@ -12,8 +12,9 @@ from trialbox.core.sandbox import Command, Dial, SandboxSpec, Snapshot
 from trialbox.core.tree import FOLDER, Tree
 from trialbox.sandbox.keeper import frames
 from trialbox.sandbox.link import Link, Pipe
+from trialbox.sandbox.parcels import put_frames
 from trialbox.sandbox.relay import Relay
-from trialbox.sandbox.transfer import Receiver, data_frames, encode, entry_frames
+from trialbox.sandbox.transfer import Receiver, data_frames, encode, known_frames
 
 
 class KeptProcess:
@@ -75,14 +76,14 @@ class KeptSandbox:
     def put(self, folder: str, tree: Tree) -> None:
         channel = self._link.new_channel()
         start = frames.pack(frames.FOLDER, channel, encode(folder))
-        self._link.request(frames.PUT, channel, after=itertools.chain([start], entry_frames(channel, tree, True)))
+        self._link.request(frames.PUT, channel, after=itertools.chain([start], put_frames(channel, tree)))
 
     def get(self, folder: str, known: Tree) -> Snapshot:
         channel, receiver = self._link.new_channel(), Receiver(known)
         self._link.handlers[channel] = receiver.take
         limits = self._spec.limits  # What is taken must fit when it is put back, and a home with room to spare.
         budget = b"%d" % (limits.scratch_mb * MB * 0.9 if folder == self.places.home else limits.workspace_mb * MB)
-        self._link.request(frames.GET, channel, encode(folder), budget, after=entry_frames(channel, known, False))
+        self._link.request(frames.GET, channel, encode(folder), budget, after=known_frames(channel, known))
         del self._link.handlers[channel]
         return receiver.snapshot()
 

@@ -1,6 +1,7 @@
 """Trees as frames, and frames as trees."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import cast
 
 from trialbox.core.sandbox import Snapshot
@@ -8,21 +9,24 @@ from trialbox.core.spool import Spool
 from trialbox.core.tree import Entry, Kind, Tree
 from trialbox.sandbox.keeper import frames
 
+MAX_LISTED = 500
+"""Entries in a frame. It has room for so many of the longest paths."""
+
 
 def encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-def entry_fields(item: tuple[str, Entry]) -> list[bytes]:
-    path, entry = item
-    return list(map(encode, (path, entry.kind, "x" * entry.executable, str(entry.size), entry.identity)))
+def listing(items: Iterable[tuple[str, Entry]]) -> bytes:
+    """The payload of an ENTRY frame."""
+    rows = [f"{path}\0{entry.kind}\0{'x' * entry.executable}\0{entry.size}\0{entry.identity}" for path, entry in items]
+    return encode("\0".join(rows))
 
 
-def entry_frames(channel: int, tree: Tree, content: bool) -> Iterator[bytes]:
-    for path, entry in sorted(tree.items()):
-        yield frames.pack(frames.ENTRY, channel, frames.join(*entry_fields((path, entry))))
-        for chunk in entry.chunks() if content else ():
-            yield from data_frames(channel, chunk)
+def known_frames(channel: int, tree: Tree) -> Iterator[bytes]:
+    items = iter(tree.items())
+    while payload := listing(islice(items, MAX_LISTED)):
+        yield frames.pack(frames.ENTRY, channel, payload)
 
 
 def data_frames(channel: int, data: bytes) -> Iterator[bytes]:

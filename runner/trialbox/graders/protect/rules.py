@@ -99,7 +99,11 @@ class Rules:
 
     @cached_property
     def _test_folders(self) -> tuple[str, ...]:
-        tests = (path for path in self._own if names.TEST_FILE.search(path) or names.RUN_AS_TEST.search(path))
+        named = tuple(
+            path for path, entry in self._own.items() if entry.kind == "dir" and names.TEST_FOLDER.search(path)
+        )
+        inside = (path for path in self._own if path.startswith(named))
+        tests = (path for path in inside if names.TEST_FILE.search(path) or names.RUN_AS_TEST.search(path))
         folders = {folder for path in tests for folder in parents(path) if names.TEST_FOLDER.search(folder)}
         return tuple(f"{folder}/" for folder in folders)
 

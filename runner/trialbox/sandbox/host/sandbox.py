@@ -20,7 +20,7 @@ from trialbox.sandbox.host.folders import discard_tree
 from trialbox.sandbox.host.port import GatewayPort
 from trialbox.sandbox.host.process import HostProcess
 from trialbox.sandbox.keeper import files
-from trialbox.sandbox.transfer import Receiver, entry_fields
+from trialbox.sandbox.transfer import Receiver, listing
 
 LOOK_EVERY = 0.25
 _NO_LOOPBACK = "this backend's sandboxes have no loopback of their own"
@@ -134,9 +134,9 @@ class HostSandbox:
         self._alive()
         if Path(os.path.realpath(folder)) != Path(folder):
             return Snapshot({}, ["the folder was replaced by a link"])
-        receiver, fields = Receiver(known), map(entry_fields, known.items())
+        receiver, fields = Receiver(known), dict(files.listed(listing(known.items())))
         budget = self._spec.limits.workspace_mb * MB
-        for frame in files.differences(os.fsencode(folder), {name: rest for name, *rest in fields}, budget):
+        for frame in files.differences(os.fsencode(folder), fields, budget):
             receiver.take(*frame)
         return receiver.snapshot()
 

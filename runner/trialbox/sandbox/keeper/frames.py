@@ -16,7 +16,7 @@ DONE = 6
 FAILED = 7
 
 DATA = 8  # bytes of a stream or file; none at all mean its end
-ENTRY = 9  # path, kind, "x" if executable, size, identity. A file's DATA follows.
+ENTRY = 9  # path, kind, "x" if executable, size, identity. The runner lists many in one. The files' DATA follows.
 EXIT = 10  # exit code
 OPEN = 11  # port. A connection to it, on a channel of the keeper's choosing
 LEFT_OUT = 12  # path, reason

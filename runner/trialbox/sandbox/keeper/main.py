@@ -9,6 +9,7 @@ from . import files, frames
 from .guard import guard
 from .streams import Streams
 from .watch import Watch
+from .writing import Writer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,8 +25,8 @@ class Keeper:
         self._streams = Streams()
         self._unpacker = frames.Unpacker()
         self._commands: dict[int, int] = {}
-        self._writers: dict[int, files.Writer] = {}
-        self._known: dict[int, dict[bytes, list[bytes]]] = {}
+        self._writers: dict[int, Writer] = {}
+        self._known: dict[int, dict[bytes, files.Fields]] = {}
         self._connection = frames.FIRST_CONNECTION
         self._requests = {
             frames.SPAWN: self._spawn,
@@ -78,13 +79,12 @@ class Keeper:
             elif channel in self._writers:
                 self._writers[channel].take(kind, payload)
             elif kind == frames.ENTRY:
-                name, *fields = payload.split(b"\0")
-                self._known.setdefault(channel, {})[name] = fields
+                self._known.setdefault(channel, {}).update(files.listed(payload))
             else:
                 self._streams.deliver(channel, payload)
 
-    def _writer(self, folder: bytes) -> files.Writer:
-        return files.Writer(folder)
+    def _writer(self, folder: bytes) -> Writer:
+        return Writer(folder)
 
     def _spawn(self, channel: int, fields: list[bytes]) -> None:
         count = int(fields[1])

@@ -3,9 +3,10 @@
 import os
 import shutil
 
-from . import files, frames, layers
+from . import frames, layers
 from .main import Keeper
 from .watch import Watch
+from .writing import Writer
 
 
 def _table(name: str) -> list[list[bytes]]:
@@ -51,8 +52,8 @@ class SystemKeeper(Keeper):
             os.setresuid(uid, 0, 0)
         self._streams.send(frames.DATA, channel, frames.join(name, home))
 
-    def _writer(self, folder: bytes) -> files.Writer:
-        return files.Writer(folder, (os.getuid(), os.getgid()))
+    def _writer(self, folder: bytes) -> Writer:
+        return Writer(folder, (os.getuid(), os.getgid()))
 
     def _mark(self, _channel: int, fields: list[bytes]) -> None:
         self._baseline = layers.Baseline(list(map(os.fsdecode, fields)))
