@@ -20,7 +20,7 @@ _DOOR = HOME / "open.html"
 _BEFORE, _AFTER = '<!doctype html><title>trialbox</title><meta http-equiv="refresh" content="0;url=', '">'
 
 
-def open_app(port: int, in_browser: bool, say: Callable[[str], None]) -> None:
+def open_app(port: int, in_browser: bool, say: Callable[[str], None], in_container: bool) -> None:
     """Returns when the app is quit, or at once if it was running already."""
 
     def show(link: str) -> None:
@@ -39,7 +39,7 @@ def open_app(port: int, in_browser: bool, say: Callable[[str], None]) -> None:
             show(_running_link())
             return
         _DOOR.unlink(missing_ok=True)
-        listener = stack.enter_context(_listen(port))
+        listener = stack.enter_context(_listen(port, in_container))
         guard = Guard(listener.getsockname()[1])
         write_text(_DOOR, _BEFORE + html.escape(guard.link) + _AFTER)
         stack.callback(_DOOR.unlink, missing_ok=True)
@@ -47,12 +47,13 @@ def open_app(port: int, in_browser: bool, say: Callable[[str], None]) -> None:
         sweep()
         from trialbox.ui.server import serve  # While the browser starts.
 
-        serve(listener, guard)
+        serve(listener, guard, in_container)
 
 
-def _listen(port: int) -> socket.socket:
+def _listen(port: int, in_container: bool) -> socket.socket:
+    """A port that is published on the host's loopback arrives at the container's own address."""
     try:
-        return socket.create_server((HOST, port))
+        return socket.create_server(("0.0.0.0" if in_container else HOST, port))
     except OSError as error:
         raise InputError(f"cannot listen on port {port}: {error.strerror}. Choose another, or leave it out.") from None
 

@@ -110,14 +110,17 @@ def sweep() -> None:
 
 def stop(folder: Path) -> None:
     """As Ctrl-C does. On Windows it is a kill, which loses no finished trial either."""
-    launch = Launch.of(folder.name)
-    own = launch.process if launch else None
-    if not (runner := own or _holder((folder / LOCK).resolve())):
+    if not (runner := runner_of(folder)):
         raise InputError(f"no runner of yours is at work in {folder}. Stop it where it was started.", "busy")
     with suppress(psutil.NoSuchProcess):
         runner.terminate()
-    if launch and own:
+    if (launch := Launch.of(folder.name)) and launch.pid == runner.pid:
         launch.model_copy(update={"asked_to_stop": True}).saved()
+
+
+def runner_of(folder: Path) -> psutil.Process | None:
+    launch = Launch.of(folder.name)
+    return (launch.process if launch else None) or _holder((folder / LOCK).resolve())
 
 
 def _holder(lock: Path) -> psutil.Process | None:

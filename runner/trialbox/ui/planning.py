@@ -17,7 +17,7 @@ from trialbox.ui.runs import problem_of
 
 
 @coded("bad_setting")
-def offer() -> dict[str, Any]:
+def offer(in_container: bool) -> dict[str, Any]:
     """Of keys, only the names of their variables."""
     manifests = {name: read_document(assets.ADAPTERS / name / MANIFEST) for name in assets.names(assets.ADAPTERS)}
     agents = sorted(manifests.items(), key=lambda item: (item[1]["model"] == "none", "install" not in item[1]))
@@ -25,7 +25,7 @@ def offer() -> dict[str, Any]:
         "agents": [{"name": name, "description": manifest["description"]} for name, manifest in agents],
         "suites": [{"name": name} for name in sorted(assets.names(assets.DATASETS), key=lambda name: name != "smoke")],
         "keys": sorted(name for name in variables() if name.endswith("_KEY")),
-        "dotenv": str(DOTENV.absolute()),
+        "dotenv": None if in_container else str(DOTENV.absolute()),
     }
 
 

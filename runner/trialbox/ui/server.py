@@ -32,7 +32,8 @@ _TYPES = {
 
 
 class App:
-    def __init__(self, guard: Guard) -> None:
+    def __init__(self, guard: Guard, in_container: bool) -> None:
+        self._in_container = in_container
         self._guard, self._runs, self.quit = guard, Runs(), asyncio.Event()
 
     def routes(self) -> list[web.RouteDef]:
@@ -40,7 +41,7 @@ class App:
         return [
             web.get("/api/preferences", _answer(lambda _: Preferences.read().model_dump())),
             web.post("/api/preferences", _answer(lambda _, new: new.save(), Preferences)),
-            web.get("/api/offer", _answer(lambda _: planning.offer())),
+            web.get("/api/offer", _answer(lambda _: planning.offer(self._in_container))),
             web.post("/api/plan", _answer(lambda _, choice: planning.plan(choice), Choice)),
             web.post("/api/demo", _answer(lambda _: actions.demo())),
             web.post(
@@ -123,9 +124,9 @@ def _answer(work: Callable[..., Any], body: type[BaseModel] | None = None) -> Ha
     return handle
 
 
-def serve(listener: socket.socket, guard: Guard) -> None:
+def serve(listener: socket.socket, guard: Guard, in_container: bool) -> None:
     async def until_quit() -> None:
-        app, server = App(guard), web.Application(middlewares=[guard.check])
+        app, server = App(guard, in_container), web.Application(middlewares=[guard.check])
         server.add_routes(app.routes())
         server.on_response_prepare.append(add_headers)
         runner = web.AppRunner(server, access_log=None, shutdown_timeout=1)

@@ -54,7 +54,7 @@ function steps(offer, keysSet) {
       "step.model",
       h("div", { class: "fields" }, field("model", { placeholder: "openai/…" }), field("base_url", { placeholder: "http://…/v1" })),
       keysSet,
-      h("details", {}, h("summary", {}, t("key.how")), h("p", {}, t("key.steps", { file: offer.dotenv })), h("pre", {}, "OPENAI_API_KEY=…\nANTHROPIC_API_KEY=…\nGEMINI_API_KEY=…")),
+      h("details", {}, h("summary", {}, t("key.how")), h("p", {}, offer.dotenv ? t("key.steps", { file: offer.dotenv }) : t("key.compose")), h("pre", {}, "OPENAI_API_KEY=…\nANTHROPIC_API_KEY=…\nGEMINI_API_KEY=…")),
       more("more.model", ["api_key_env", "price"], field("api_key_env", {}, keys), field("price")),
     ),
     step(
