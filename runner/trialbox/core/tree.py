@@ -4,7 +4,7 @@ import hashlib
 import io
 import os
 import stat
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -63,10 +63,9 @@ def overlay(*layers: Tree) -> dict[str, Entry]:
                     del merged[path]
         merged.update(layer)
         folders: set[str] = set()
-        for folder in {path.rpartition("/")[0] for path in layer}:
-            while folder and folder not in folders:
-                folders.add(folder)
-                folder = folder.rpartition("/")[0]
+        above: Iterable[str] = layer
+        while above := {path.rpartition("/")[0] for path in above} - folders - {""}:
+            folders.update(above)
         merged.update(dict.fromkeys(folders, FOLDER))
     return merged
 
