@@ -145,4 +145,5 @@ def _run(tasks: Sequence[str], settings: "Settings") -> None:
     selection = select(tasks, settings)
     with display() as progress:
         ending = run(selection, settings, progress, progress.quote)
+    del selection  # The reports need the room that a large run's tasks take.
     conclude(ending)

@@ -1,11 +1,12 @@
 """What graders are given and what they answer."""
 
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, Protocol
 
-from pydantic import Field, StrictBool
+from pydantic import AfterValidator, Field, StrictBool
 
 from trialbox.core.errors import FaultError
 from trialbox.core.frozen import Frozen
@@ -16,6 +17,9 @@ from trialbox.core.tree import Entry, Tree
 from trialbox.core.usage import Usage
 from trialbox.core.web import WebResult
 
+_Recurring = Annotated[str, AfterValidator(sys.intern)]
+"""Held once, however many trials of a run have it."""
+
 
 class Grade(Frozen):
     kind: str
@@ -24,7 +28,7 @@ class Grade(Frozen):
     reason: str
     isolation: Literal["in-process", "separated"]
     """Whether the submission's code ran where it could have reached the checks, or their expected values."""
-    tests: dict[str, str] | None = None
+    tests: dict[_Recurring, _Recurring] | None = None
     """The outcome of each expected test or case. Only "passed" is a pass."""
     exit_code: int | None = None
     flags: tuple[str, ...] = ()

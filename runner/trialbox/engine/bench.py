@@ -49,7 +49,10 @@ class Bench:
     logs_of: Callable[[str], Path]
     """The folder for the logs of a task's own checks."""
     judges: "Judges | None"
-    known: "Once[Knowledge]" = field(default_factory=Once)
+    known: "Once[Knowledge]" = field(default_factory=lambda: Once(newest=64))
+    """A task's trials come together, and all that was learnt of it earlier is in the cache on disk."""
+    broken: dict[str, str] = field(default_factory=dict)
+    """The fault of each task that was found to have one."""
     stopping: threading.Event = field(default_factory=threading.Event)
 
     def stop(self) -> None:

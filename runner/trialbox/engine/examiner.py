@@ -49,7 +49,6 @@ class Knowledge:
     solved: Tree | None
     confirmed: set[int] = field(default_factory=set)
     """The graders that have run on the reference in this run."""
-    fault: FaultError | None = None
     lock: threading.RLock = field(default_factory=threading.RLock)
 
 
@@ -86,15 +85,15 @@ class Examiner:
 
     @contextmanager
     def _alone(self) -> Iterator[Findings]:
-        known = self._known
+        known, broken, name = self._known, self._bench.broken, self._task.ref.id
         with known.lock:
-            if known.fault:
-                raise FaultError("task", str(known.fault))
+            if name in broken:
+                raise FaultError("task", broken[name])
             try:
                 yield known.findings
             except FaultError as fault:
                 if fault.owner == "task":
-                    known.fault = fault
+                    broken[name] = str(fault)
                     known.cache.forget()
                 raise
 

@@ -23,9 +23,9 @@ _SCRIPTS = ("charts.js", "parts.js", "tabs.js", "inspector.js", "grid.js", "over
 
 def as_html(view: View) -> str:
     style, script = _joined(_STYLES), _joined(_SCRIPTS)
-    environment = Environment(autoescape=True, trim_blocks=True, undefined=StrictUndefined)
+    environment = Environment(autoescape=True, trim_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined)
     environment.filters["text"] = tables.printable
-    page = environment.from_string(_joined(["report.html.j2"])).render(
+    return environment.from_string(_joined(["report.html.j2"])).render(
         view=view,
         words=tables,
         tables=tables_of(view),
@@ -41,7 +41,6 @@ def as_html(view: View) -> str:
         index=packed(json.dumps(index_of(view))),
         details=details_of(view),
     )
-    return page + "\n"
 
 
 def _joined(names: Sequence[str]) -> str:

@@ -118,5 +118,6 @@ class Link:
     def close(self) -> None:
         self.end()
         self._reader.join()
+        self.handlers.clear()  # They hold commands' output, and are in cycles that are seldom collected.
         with self._sending:
             self._pipe.release()

@@ -68,7 +68,7 @@ class Relay:
                 with suppress(OSError):
                     while data := peer.recv(frames.CHUNK):
                         self._link.send(frames.pack(frames.DATA, channel, data))
-                del self._link.handlers[channel]
+                self._link.handlers.pop(channel, None)
                 queue.put(b"")
                 self._link.send(frames.pack(frames.DATA, channel))
                 upward.join()
