@@ -6,6 +6,8 @@ import sys
 
 import psutil
 import pytest
+from docker import APIClient
+from docker.errors import NotFound
 
 from support.command import eventually, processes_with
 
@@ -36,3 +38,24 @@ def test_killing_the_runner_kills_a_detached_child(subject):
         launched = [child for child in psutil.Process(runner.pid).children() if RUNNER in child.cmdline()]
         (launched[0] if launched else runner).kill()
     assert eventually(lambda: not processes_with(marker), 10)
+
+
+@pytest.mark.parametrize("subject", ["docker"], indirect=True)
+def test_ctrl_c_while_a_container_starts_leaves_none_to_wait_for(subject, monkeypatch):
+    start, started = APIClient.start, []
+
+    def interrupted(api, container):
+        start(api, container)
+        started.append((api, container))
+        raise KeyboardInterrupt
+
+    def is_running(api, container):
+        try:
+            return api.inspect_container(container)["State"]["Running"]
+        except NotFound:
+            return False
+
+    monkeypatch.setattr(APIClient, "start", interrupted)
+    with pytest.raises(KeyboardInterrupt) as _caught, subject.open():  # Its frames keep the connection open.
+        pass
+    assert not is_running(*started[0])

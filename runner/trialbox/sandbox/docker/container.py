@@ -96,9 +96,11 @@ class ContainerPipe:
             self._stream = Duplex(api.attach_socket(self._id, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}))
             self._reader = io.BufferedReader(self._stream, CHUNK)
             api.start(self._id)
-        except ENGINE_ERRORS as error:
+        except BaseException as error:  # Ctrl-C too, when the main thread checks an agent.
             with suppress(*ENGINE_ERRORS):
                 api.remove_container(self._id, force=True, v=True)
+            if not isinstance(error, ENGINE_ERRORS):
+                raise
             cause = getattr(error, "explanation", error)
             raise FaultError("sandbox", f"the container did not start: {cause}", may_pass=True) from None
 

@@ -32,11 +32,15 @@ def _remove(api: APIClient, container: Any) -> None:
 
 
 def await_removal(api: APIClient, runner: str) -> None:
-    """The engine removes a container by itself once its keeper has exited. One that lingers is forced."""
+    """The engine removes a container by itself once its keeper has exited. One that lingers is forced.
+
+    One that was never started, since Ctrl-C came while it was made, is not waited for.
+    """
     started = time.monotonic()
     while (left := _containers(api, f"{RUNNER}={runner}")) and (waited := time.monotonic() - started) < 30:
-        for container in left if waited > 1 else ():
-            _remove(api, container)
+        for container in left:
+            if waited > 1 or container["State"] == "created":
+                _remove(api, container)
         time.sleep(0.01)
 
 
