@@ -1,11 +1,13 @@
 """Trees as tar archives. Nothing is ever unpacked onto the host."""
 
+import gzip
 import io
 import tarfile
+import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from trialbox.core.spool import Spool
 from trialbox.core.tree import CHUNK, FOLDER, Entry, EntryReader, Tree, new_hash
@@ -25,9 +27,25 @@ def write_tar(tree: Tree, file: io.BufferedIOBase | IO[bytes]) -> None:
 
 
 def read_tar(file: IO[bytes]) -> dict[str, Entry]:
-    """What `write_tar` wrote, compressed or not."""
+    """What `write_tar` wrote, gzipped. Anything else raises ValueError, since the file may be a stranger's."""
     spool = Spool()
-    return _tree_of(file, lambda member: spool.next(member.size), spool.write)
+
+    def place(member: tarfile.TarInfo) -> Callable[[], Iterator[bytes]]:
+        if member.issparse() or member.size < 0:
+            raise ValueError(f"{member.name[:80]!a} has a false size")
+        return spool.next(member.size)
+
+    try:
+        with gzip.open(file) as unpacked:
+            tree = _tree_of(cast(IO[bytes], unpacked), place, spool.write)
+            while unpacked.read(CHUNK):  # Its checksum is at the end.
+                pass
+    except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, RecursionError) as error:
+        raise ValueError(error) from None
+    for path, entry in tree.items():
+        if "\0" in path + entry.identity or not {"", ".", ".."}.isdisjoint(path.split("/")):
+            raise ValueError(f"{path[:80]!a} is no plain path")
+    return tree
 
 
 def tar_in_place(path: Path) -> dict[str, Entry]:
@@ -46,7 +64,7 @@ def _tree_of(
     file: IO[bytes], place: Callable[[tarfile.TarInfo], Callable[[], Iterator[bytes]]], keep: Callable[[bytes], None]
 ) -> dict[str, Entry]:
     tree: dict[str, Entry] = {}
-    with tarfile.open(fileobj=file, encoding="utf-8") as archive:
+    with tarfile.open(fileobj=file, mode="r:", encoding="utf-8") as archive:
         for member in archive:
             if member.isfile() and (content := archive.extractfile(member)):
                 chunks, digest = place(member), new_hash()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from trialbox.core.archive import read_tar, write_tar
-from trialbox.core.documents import read_text
+from trialbox.core.errors import InputError
 from trialbox.core.tree import Entry, Tree, changed_paths, overlay
 from trialbox.store.durable import durable, write_text
 
@@ -23,13 +23,18 @@ def save_changes(folder: Path, pristine: Tree, final: Tree) -> None:
 
 def load_changes(folder: Path, pristine: Tree) -> Tree:
     """The final workspace again."""
-    listing = json.loads(read_text(folder / "changes.json"))
-    changed = {item["path"] for item in listing}
-    tree = {path: entry for path, entry in pristine.items() if path not in changed}
-    if any(item["change"] != "deleted" for item in listing):
-        with (folder / "changes.tar.gz").open("rb") as file:
-            return overlay(tree, read_tar(file))  # If the workspace has changed since, the two may no longer fit.
-    return overlay(tree)
+    try:
+        listing = {item["path"]: item["change"] for item in json.loads((folder / "changes.json").read_bytes())}
+        content: Tree = {}
+        if kept := {path for path, change in listing.items() if change != "deleted"}:
+            with (folder / "changes.tar.gz").open("rb") as file:
+                content = read_tar(file)
+        if content.keys() != kept:
+            raise ValueError("they do not list the same files")
+    except (ValueError, TypeError, KeyError, RecursionError, FileNotFoundError) as error:
+        raise InputError(f"{folder}: changes.json or changes.tar.gz is damaged ({error}). Restore both.") from None
+    untouched = {path: entry for path, entry in pristine.items() if path not in listing}
+    return overlay(untouched, content)  # If the workspace has changed since, the two may no longer fit.
 
 
 def _change(before: Entry | None, after: Entry | None) -> str:

@@ -70,6 +70,8 @@ class Keeper:
                 except OSError as error:
                     name = os.fsencode(error.filename) + b": " if error.filename else b""
                     self._streams.send(frames.FAILED, channel, name + str(error.strerror).encode())
+                except ValueError as error:  # An empty command, or a variable with no name.
+                    self._streams.send(frames.FAILED, channel, str(error).encode())
                 else:
                     self._streams.send(frames.DONE, channel)
             elif kind == frames.CONNECT:
