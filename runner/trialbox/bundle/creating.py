@@ -74,7 +74,7 @@ def create(
         watch(text := manifest.model_dump_json(indent=1).encode())
         say(f"{out.name}: writing")
         with durable(out) as file:
-            return manifest, container.write(file, text, members, _installer())
+            return manifest, container.write(file, text, members, installer())
 
 
 def _python(name: str) -> str:
@@ -126,6 +126,6 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _installer() -> Mapping[str, bytes]:
+def installer() -> Mapping[str, bytes]:
     here = Path(__file__).parent
     return {"__main__.py": (here / "installer.py").read_bytes(), "container.py": (here / "container.py").read_bytes()}

@@ -7,6 +7,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -96,11 +97,12 @@ def chunks_of(blob: Blob, path: Path) -> Iterator[bytes]:
         raise InputError(f"the archive {blob.digest[:12]} is not what its manifest says. Make the bundle again.")
 
 
-def expanded(blob: Blob, path: Path, folder: Path) -> IO[bytes]:
+@contextmanager
+def expanded(blob: Blob, path: Path, folder: Path) -> Iterator[IO[bytes]]:
     """In a temporary file in that folder."""
     if blob.size > (free := shutil.disk_usage(folder).free):
         raise InputError(f"{folder} needs {blob.size:,} bytes, and has {free:,} free. Make room.", "disk_full")
-    file = tempfile.NamedTemporaryFile(dir=folder)  # noqa: SIM115
-    file.writelines(chunks_of(blob, path))
-    file.seek(0)
-    return file
+    with tempfile.NamedTemporaryFile(dir=folder) as file:
+        file.writelines(chunks_of(blob, path))
+        file.seek(0)
+        yield file
