@@ -19,12 +19,12 @@ BENCH = {"repo": "BENCH_REPO_PATH", "test_cmd": "BENCH_TEST_CMD", "time_budget_m
 _ROLES = {"SUBJECT": "", "DRIVER": "driver_"}
 
 
-class _CommandAgent(AgentEntry):
+class CommandAgent(AgentEntry):
     name: str = "agent"
 
 
 class _AgentTable(Frozen):
-    agent: _CommandAgent
+    agent: CommandAgent
 
 
 def load_settings(flags: Mapping[str, Any], config: Path | None = None) -> Settings:

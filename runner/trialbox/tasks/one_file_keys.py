@@ -26,6 +26,10 @@ def _list(value: Any) -> Any:
     return value if isinstance(value, list) else () if value in (None, "") else [value]
 
 
+def _table(value: Any) -> Any:
+    return {} if value is None else value
+
+
 def _command(value: Any) -> Any:
     if not (value and isinstance(value, list) and all(isinstance(part, str) for part in value)):
         return value
@@ -44,6 +48,7 @@ Texts = Annotated[tuple[Text, ...], BeforeValidator(_list)]
 
 class Criteria(Frozen):
     test_cmd: Annotated[Text | None, BeforeValidator(_command)] = None
+    test_time_min: PositiveFloat = 10
     must_pass: Annotated[tuple[Text, ...], BeforeValidator(_tests)] = ()
 
 
@@ -54,7 +59,7 @@ class OneFile(Frozen):
     context_paths: Texts = ()
     requirements: Annotated[Texts, Field(min_length=1)]
     constraints: Texts = ()
-    success_criteria: Annotated[Criteria, BeforeValidator(lambda value: {} if value is None else value)] = Criteria()
+    success_criteria: Annotated[Criteria, BeforeValidator(_table)] = Criteria()
     time_budget_min: PositiveFloat | None = None
     environment: Environment = Environment()
     limits: Limits = Limits()
