@@ -75,6 +75,19 @@ def test_the_images_own_user_and_variables_hold_and_the_logs_are_its_to_write(do
     assert run(docker, harbor.task(changes=changes), "oracle", options=OPTION)[0]["passed"]
 
 
+def test_what_is_written_anywhere_is_capped(docker):
+    task = harbor.task(changes={"task.toml": "environment.storage_mb = 2\nagent.timeout_sec = 30"})
+    agents = {
+        "hoarder": "for n in $(seq 50); do head -c 1M /dev/zero >/var/$n; sleep 0.02; done; sleep 30",
+        "tidy": f"for n in 1 2 3 4; do head -c 5M /dev/zero >/var/big; sleep 0.1; rm /var/big; done; {harbor.FIX}",
+    }
+    results = by_agent(run(docker, task, *map(files.agent, agents, agents.values()), options=OPTION))
+    assert [(results[name]["stop"], results[name]["passed"]) for name in agents] == [
+        ("disk_limit", False),
+        ("finished", True),
+    ]
+
+
 def test_a_workspace_that_no_verifier_is_given_is_refused(docker):
     task = harbor.task(changes={"task.toml": 'environment.workdir = "/solution"'})
     assert (

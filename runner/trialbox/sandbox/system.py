@@ -16,14 +16,17 @@ from trialbox.sandbox.transfer import encode, left_out_note
 _UNSAVED = (layout.TESTS, layout.SOLUTION, layout.REWARDS, f"{layout.TMP}/.trust", f"{layout.TMP}/.reference")
 _OF_THE_USER = (f"{layout.LOGS}/agent", f"{layout.LOGS}/artifacts", layout.REWARDS)
 """Harbor mounts these over whatever the image has there."""
+_ROOM = 4
+"""It may write this many times what is kept: a verifier's system holds the agent's changes and its own installs."""
 
 
 class SystemSandbox(KeptSandbox):
     def begin(self) -> None:
         channel, answer, root = self._link.new_channel(), list[str](), self._spec.root
         self._link.handlers[channel] = lambda _, data: answer.extend(data.decode(errors="replace").split("\0"))
+        cap = str(_ROOM * self._spec.limits.workspace_mb * MB)
         try:
-            self._link.request(frames.USER, channel, *map(encode, (root.users[self._spec.role], *_OF_THE_USER)))
+            self._link.request(frames.USER, channel, *map(encode, (root.users[self._spec.role], cap, *_OF_THE_USER)))
         except RefusedError as error:
             raise FaultError("task", str(error)) from None
         self.env = {**self.env, "USER": answer[0], "HOME": answer[1], **root.env}

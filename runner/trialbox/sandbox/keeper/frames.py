@@ -23,9 +23,10 @@ LEFT_OUT = 12  # path, reason
 FOLDER = 13  # the folder that the entries of a PUT go into
 LIMIT = 14  # the name of a limit that was reached; every process is then killed
 CONNECT = 15  # port. A connection to it, on a channel of the runner's choosing. If it fails, its DATA ends at once.
+PAUSE = 20  # A request: "1" to stop every process where it is, or "0" to let them go on.
 
 # Requests to a writable system.
-USER = 16  # the user of its commands. That one's name and home folder come back as DATA.
+USER = 16  # the user of its commands, the cap on disk. That user's name and home folder come back as DATA.
 MARK = 17  # paths whose changes do not count. Changes count from here.
 PACK = 18  # byte budget. The changes come back as the DATA of one tar archive, and LEFT_OUT.
 UNPACK = 19  # the path of such an archive

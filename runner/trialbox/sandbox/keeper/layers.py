@@ -23,28 +23,35 @@ _TYPES = {
 MAX_CHANGES = 1_000_000
 
 
+def mount_points() -> set[str]:
+    with open("/proc/self/mountinfo", encoding="utf-8", errors="surrogateescape") as mounts:
+        return {line.split()[4] for line in mounts}
+
+
+def walk(
+    skipped: set[str], leave_out: Callable[[str, str], None] = lambda *_: None
+) -> Iterator[tuple[str, os.stat_result]]:
+    pending = [""]
+    for folder in pending:
+        try:
+            for name in os.listdir(folder or "/"):
+                if (path := f"{folder}/{name}") not in skipped:
+                    yield path, (status := os.lstat(path))
+                    pending += [path] * stat.S_ISDIR(status.st_mode)
+        except OSError as error:
+            leave_out(folder, str(error.strerror))
+
+
 class Baseline:
     """Any change to a file, even through mmap, first copies it out of the image, and so gives it a new ctime."""
 
     def __init__(self, unsaved: list[str]) -> None:
-        with open("/proc/self/mountinfo", encoding="utf-8", errors="surrogateescape") as mounts:
-            self._unsaved = {*unsaved, *(line.split()[4] for line in mounts)}
-        self._before = {path: _stamp(status) for path, status in self._walk(lambda *_: None)}
-
-    def _walk(self, leave_out: Callable[[str, str], None]) -> Iterator[tuple[str, os.stat_result]]:
-        pending = [""]
-        for folder in pending:
-            try:
-                for name in os.listdir(folder or "/"):
-                    if (path := f"{folder}/{name}") not in self._unsaved:
-                        yield path, (status := os.lstat(path))
-                        pending += [path] * stat.S_ISDIR(status.st_mode)
-            except OSError as error:
-                leave_out(folder, str(error.strerror))
+        self._unsaved = {*unsaved, *mount_points()}
+        self._before = {path: _stamp(status) for path, status in walk(self._unsaved)}
 
     def pack(self, send: Callable[[bytes], None], budget: int, leave_out: Callable[[str, str], None]) -> None:
         gone, changed = dict(self._before), dict[str, os.stat_result]()
-        for path, status in self._walk(leave_out):
+        for path, status in walk(self._unsaved, leave_out):
             was = gone.pop(path, None)
             if was != _stamp(status) and stat.S_IFMT(status.st_mode) in _TYPES and (was or len(changed) < MAX_CHANGES):
                 changed[path] = status

@@ -4,6 +4,7 @@ import os
 import shutil
 
 from . import frames, layers
+from .disk import DiskUse
 from .main import Keeper
 from .watch import Watch
 from .writing import Writer
@@ -41,16 +42,24 @@ class SystemKeeper(Keeper):
     def _become(self, channel: int, fields: list[bytes]) -> None:
         """Only its real ids change. Commands start with those alone, and the keeper keeps its powers.
 
-        The folders that follow the user's name are removed, to be made anew as that user's.
+        The folders that follow the cap are removed, to be made anew as that user's.
         """
         name, uid, gid, groups, home = _look_up(fields[0])
-        for folder in fields[1:]:
+        self._disk = DiskUse(int(fields[1]))
+        for folder in fields[2:]:
             shutil.rmtree(folder, ignore_errors=True)
         if uid or gid:
             os.setgroups(groups)
             os.setresgid(gid, 0, 0)
             os.setresuid(uid, 0, 0)
         self._streams.send(frames.DATA, channel, frames.join(name, home))
+
+    def _look(self) -> None:
+        if self._disk.is_over():
+            self._streams.send(frames.LIMIT, 0, b"disk_limit")
+            self._kill(0, [])
+        else:
+            super()._look()
 
     def _writer(self, folder: bytes) -> Writer:
         return Writer(folder, (os.getuid(), os.getgid()))
