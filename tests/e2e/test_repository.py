@@ -62,11 +62,22 @@ def test_what_cannot_be_imported_is_no_failure_of_an_agent(any_backend):
     assert "needs the module yaml" in results["lacks"]["fault"]["message"]
 
 
+def test_a_package_that_a_test_imports_as_it_runs_matters_if_that_test_does(any_backend):
+    late = "import unittest\nclass TestLate(unittest.TestCase):\n    def test_late(self):\n        import yaml\n"
+    commit(CALC | {"tests/test_late.py": late})
+    tasks = {"all": one_file("all"), "other": one_file("other", "test_two"), "named": one_file("named", "test_late")}
+    tasks["unit"] = one_file("unit", test_cmd="python -m unittest tests/test_late.py")
+    files.write("tasks", {f"{name}.yaml": text for name, text in tasks.items()})
+    said = trialbox("validate", "tasks", *REPO, "--backend", any_backend, status=1).stdout
+    lacking = {line.partition(":")[0] for line in said.splitlines() if "needs the module yaml" in line}
+    assert lacking == {"all", "named", "unit"} and "other: unverified" in said
+
+
 def test_a_suite_that_never_ends_is_the_tasks_fault(any_backend):
-    table = '[[graders]]\nkind = "repository"\ncommand = "sleep 99"\ntime_limit = 0.1'
-    slow = files.task(changes={"task.toml": table, "solution/calc.py": None})
-    said = trialbox("validate", slow, "--backend", any_backend, status=1).stdout
-    assert "invalid: `sleep 99` on the untouched workspace: the tests did not end" in said
+    commit(CALC)
+    files.write(".", {"a.yaml": one_file(success_criteria={"test_cmd": "sleep 99", "test_time_min": 0.002})})
+    said = trialbox("validate", "a.yaml", *REPO, "--backend", any_backend, status=1).stdout
+    assert "invalid: `sleep 99` on the untouched workspace: the tests did not end" in said and "test_time_min" in said
 
 
 def test_a_runner_with_no_probe_is_judged_by_its_exit_code(any_backend):

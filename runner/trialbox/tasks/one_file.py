@@ -44,7 +44,9 @@ def load(path: Path, checkout: Checkout) -> Task:
     environment = _environment(path, file.environment, workspace, repository)
     command = _import_path(workspace, environment) + command
     tests = {"command": command, "names": file.success_criteria.must_pass, "install_new": repository.new_dependencies}
-    graders: list[dict[str, Any]] = [{"kind": "repository", **tests}]
+    graders: list[dict[str, Any]] = [
+        {"kind": "repository", "time_limit": 60.0 * file.success_criteria.test_time_min, **tests}
+    ]
     if not repository.new_dependencies:
         graders.append({"kind": "diff", "no_new_dependencies": True, "weight": 0})
     minutes = file.time_budget_min or (

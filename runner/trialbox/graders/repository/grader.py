@@ -18,7 +18,7 @@ from trialbox.graders.protect import trusted_tree
 from trialbox.graders.protect.named import Named
 from trialbox.graders.protect.text import text_of
 from trialbox.graders.repository.additions import WithAdditions
-from trialbox.graders.repository.lacking import lacking_module
+from trialbox.graders.repository.lacking import failures_of, lacking_module
 from trialbox.graders.repository.names import covers_path, is_written, matching
 from trialbox.graders.tally import share, summary
 from trialbox.graders.tests.expected import paired
@@ -85,7 +85,8 @@ class RepositoryGrader(Grader):
         if flaw := flaw_in(task, self.command, run.output):
             raise FaultError("task", f"`{self.command}` {flaw}")
         if run.cut_short:
-            fix = "Run fewer tests, or raise the limit. If a hang is the bug, start the command with `timeout 60`"
+            key = "success_criteria.test_time_min" if task.ref.format == "one-file" else "time_limit"
+            fix = f"Run fewer tests, or raise {key}. If a hang is the bug, start the command with `timeout 60`"
             raise FaultError("task", f"`{self.command}` on the untouched workspace: {run.cut_short}. {fix}")
         if run.found_nothing:
             raise FaultError("task", f"`{self.command}` reports no test, and exits with {run.exit_code}{run.hint}")
@@ -96,7 +97,11 @@ class RepositoryGrader(Grader):
                 hint = nearest(entry, known) or "Name a committed test"
                 raise FaultError("task", f"must_pass: {entry!r} matches no test that `{self.command}` runs. {hint}")
         have_run = outcomes and not self._trouble(run, run) and all(matching(entry, outcomes) for entry in self.names)
-        if not have_run and (module := lacking_module(task, run.output, self.install_new)):
+        needed = [name for entry in self.names for name in matching(entry, outcomes)] if self.names else outcomes
+        said = (
+            failures_of([name for name in needed if outcomes[name] == "failed"], run.output) if have_run else run.output
+        )
+        if module := lacking_module(task, said, self.install_new):
             fix = "Add it to the lock file or to `environment`. If it is the agent's work, name it in the requirements"
             raise FaultError("task", f"`{self.command}` needs the module {module}, which the environment lacks. {fix}")
         return run

@@ -1,12 +1,24 @@
 """Tells a package that the environment lacks from a module that the agent is to write."""
 
 import re
+from collections.abc import Iterable
 
 from trialbox.core.task import Task
 from trialbox.graders.dependencies import dependencies
 from trialbox.graders.manifests import canonical
 
 _NO_MODULE = re.compile(r"(?m)^(?:E +)?ModuleNotFoundError: No module named '(\w+)'")
+_HEADING = re.compile(r"(?m)^(?:_+ (?:ERROR at \w+ of )?(\S*\w.*?) _+|(?:ERROR|FAIL): (\w+) \(.*|=+ .* =+)$")
+
+
+def failures_of(tests: Iterable[str], output: str) -> str:
+    """What pytest or unittest printed of these tests. Another may lack a package and do no harm."""
+    ends = {re.split(r"::|\.", name.partition("[")[0])[-1] for name in tests}
+    parts = _HEADING.split(output)
+    sections = zip(parts[1::3], parts[2::3], parts[3::3], strict=True)
+    return "".join(
+        said for one, other, said in sections if (one or other or "").partition("[")[0].rpartition(".")[2] in ends
+    )
 
 
 def lacking_module(task: Task, output: str, may_be_added: bool) -> str | None:
