@@ -75,6 +75,9 @@ class Sandbox(Protocol):
     def kill(self) -> None:
         """Return when every process in the sandbox is dead. Its files stay."""
 
+    def pause(self, is_paused: bool) -> None:
+        """Stop every process where it is, or let them go on. Only for a supervised `acp` or `jsonl` agent."""
+
 
 class Root(Frozen):
     """A prepared file system. Only the backend that made it knows what the names stand for."""

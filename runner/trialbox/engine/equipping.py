@@ -42,12 +42,12 @@ def require_supervisable(tasks: Iterable[Task], settings: Settings) -> None:
 
 
 def require_safe_looks(agents: Iterable[Agent], isolation: Isolation) -> None:
-    """An agent that lives on between rounds could swap a link in while its folder of the host is being read."""
-    if isolation.backend == "seatbelt" and (
+    """An agent that lives on between rounds must be paused, or it could work while its clock stands."""
+    if isolation.backend in ("seatbelt", "job") and (
         agent := next((one for one in agents if one.manifest.protocol in ("acp", "jsonl")), None)
     ):
         raise InputError(
-            f"agent {agent.name!r} speaks {agent.manifest.protocol}, and on Seatbelt cannot have a driver. "
+            f"agent {agent.name!r} speaks {agent.manifest.protocol}, and on {isolation.backend} cannot have a driver. "
             "Use --backend docker."
         )
 

@@ -90,6 +90,9 @@ class KeptSandbox:
     def kill(self) -> None:
         self._link.request(frames.KILL, self._link.new_channel())
 
+    def pause(self, is_paused: bool) -> None:
+        self._link.request(frames.PAUSE, self._link.new_channel(), b"%d" % is_paused)
+
     def end(self) -> None:
         self._link.end()
 

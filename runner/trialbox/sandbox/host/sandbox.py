@@ -153,6 +153,9 @@ class HostSandbox:
         for process in processes:
             process.finish()
 
+    def pause(self, is_paused: bool) -> None:
+        raise RefusedError("this backend cannot pause its processes")
+
     def end(self) -> None:
         with self._lock:
             if not self._ended.is_set():
