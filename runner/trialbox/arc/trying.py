@@ -52,6 +52,9 @@ class _OneTrial:
     def __init__(self, progress: Progress) -> None:
         self.preparing, self.started, self.advanced = progress.preparing, progress.started, progress.advanced
 
+    def write(self, line: str) -> None:
+        self.preparing(line)
+
     def begun(self, folder: Path, meta: RunMeta, trials: int, jobs: int) -> None: ...
 
     def finished(self, result: TrialResult) -> None: ...

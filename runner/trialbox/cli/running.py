@@ -11,6 +11,10 @@ from trialbox.cli import options
 if TYPE_CHECKING:
     from trialbox.settings import Settings
 
+cluster = click.option(
+    "--cluster", metavar="ADDRESS", help="Run on a Dask scheduler's workers: tls://HOST:PORT, or tcp:// on loopback."
+)
+
 
 @click.command()
 @click.argument("tasks", nargs=-1, required=True)
@@ -47,6 +51,7 @@ if TYPE_CHECKING:
 @options.out
 @options.config
 @options.backend
+@cluster
 @options.rootfs
 @options.writable_system
 @options.retries
@@ -71,6 +76,7 @@ def run(tasks: Sequence[str], only_list: bool, config: Path | None, **flags: Any
 
 @click.command()
 @options.run_folder
+@cluster
 @options.jobs
 @options.retries
 @options.budget
@@ -103,6 +109,7 @@ def demo(agent: Sequence[str], **flags: Any) -> None:
     unset: dict[str, Any] = {
         "max_cost": None,
         "budget": None,
+        "cluster": None,
         "until_decided": False,
         "driver_model": None,
         "requirements": None,

@@ -90,6 +90,8 @@ class TrialResult(Verdict, Slot):
     """Those of `flags` that are not from grading."""
     scripted: bool = False
     protocol: str | None = None
+    worker: str | None = None
+    """The name of the cluster's worker that ran the agent."""
     task_digest: str = ""
     """Of the task and its judges, as they were when this was graded."""
     folder: str = ""
@@ -174,6 +176,7 @@ class RunMeta(Frozen):
     seed: int
     repeats: int
     jobs: int
+    """0 for as many as a cluster's workers hold."""
     trials: int
     """In the whole plan. A run that is decided early needs fewer."""
     until_decided: bool = False
@@ -182,6 +185,8 @@ class RunMeta(Frozen):
     git_hash: str | None
     config_hash: str
     isolation: Isolation
+    """On a cluster, the client's: every worker enforced at least that."""
+    workers: dict[str, Isolation] = {}
     network: Network
     mcp_servers: dict[str, str]
     """The digest of each that the run gave every task."""

@@ -26,6 +26,10 @@ class Decider:
         self._order = order = PlanOrder(self._meta, (r for r in self._results.values() if r.order not in rest))
         yield takewhile(lambda _: not order.decided, rest.values())
 
+    @property
+    def has_decided(self) -> bool:
+        return bool(self._order and self._order.decided)
+
     def see(self, result: TrialResult) -> None:
         self._results[result.order] = result
         if self._order:

@@ -1,6 +1,7 @@
 """A run's models: the gateway, and the scripted model if the run names it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 
 from trialbox.agents.launch import GATEWAY_KEYS
 from trialbox.core.errors import InputError, check_each
@@ -21,8 +22,9 @@ from trialbox.store.checkpoints import State
 
 
 class Models:
-    def __init__(self, selection: Selection, settings: Settings, variables: Mapping[str, str], spent: float) -> None:
-        """What the run had spent before it was resumed counts against its budget."""
+    def __init__(
+        self, selection: Selection, settings: Settings, variables: Mapping[str, str], budget: Budget | None
+    ) -> None:
         entrants = selection.entrants
         labels = dict.fromkeys(entrant.model for entrant in entrants if entrant.model)
         routes = check_each(lambda label: resolve_route(label, settings, variables), labels)
@@ -31,8 +33,8 @@ class Models:
         if is_graded or settings.budget or any(limits.cost_usd for limits in selection.limits.values()):
             check_each(_require_price, routes)
         self.routes = {route.label: route for route in routes}
-        self.budget = Budget(settings.budget, spent) if settings.budget else None
-        self.gateway = Gateway(variables, self.budget)
+        self.gateway = Gateway(variables, budget)
+        self._listener: Callable[[bytes], None] = lambda _: None
         self._entrants, self._defined = entrants, settings.models
         self._scripted = ScriptedModel() if any(route.script for route in routes) else None
 
@@ -47,6 +49,12 @@ class Models:
         for entrant in self._entrants:
             if entrant.model and (wire := entrant.agent.manifest.speaks):
                 self.gateway.warm_up(self.routes[entrant.model], wire)
+
+    def overheard(self, listener: Callable[[bytes], None]) -> "Models":
+        """The same models, whose leases also tell the listener of each call that they log."""
+        twin = copy(self)
+        twin._listener = listener
+        return twin
 
     def lease(
         self,
@@ -65,7 +73,12 @@ class Models:
             url = self._scripted.serve(lambda _: commands_that_write(solution), answer)
             route = route.model_copy(update={"base_url": url})
         earlier = Account(before.usage, before.model_seconds, before.threads, before.answer) if before.rounds else None
-        return self.gateway.lease(route, limits, on_limit, log, earlier)
+
+        def logged(line: bytes) -> None:
+            log(line)
+            self._listener(line)
+
+        return self.gateway.lease(route, limits, on_limit, logged, earlier)
 
     def close(self) -> None:
         self.gateway.close()

@@ -13,6 +13,9 @@ from trialbox.core.results import RunMeta, Slot, TrialResult
 class Progress(Protocol):
     def preparing(self, line: str) -> None: ...
 
+    def write(self, line: str) -> None:
+        """A line that stays."""
+
     def begun(self, folder: Path, meta: RunMeta, trials: int, jobs: int) -> None: ...
 
     def started(self, slot: Slot) -> None: ...

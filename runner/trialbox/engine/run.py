@@ -1,30 +1,24 @@
 """A whole run, new or resumed. All that can be found wrong is found before its first trial."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import takewhile
+from importlib.util import find_spec
 from pathlib import Path
 
-from trialbox import registry
 from trialbox.core.errors import InputError, is_disk_full
-from trialbox.core.limits import Limits
 from trialbox.core.results import RunMeta, Slot, TrialResult
-from trialbox.core.sandbox import Isolation
-from trialbox.engine.bench import Terms
-from trialbox.engine.equipping import require_safe_looks
 from trialbox.engine.futility import FutileRunError, Futility
 from trialbox.engine.outlay import Outlay, outlay_of
-from trialbox.engine.preparing import prepare
-from trialbox.engine.progress import Progress, unhurried
-from trialbox.engine.provenance import describe_run
+from trialbox.engine.progress import Progress
 from trialbox.engine.resuming import carried_on, reopen
 from trialbox.engine.selection import Selection
-from trialbox.engine.site import open_bench
-from trialbox.engine.worker import TrialSpec, Worker
+from trialbox.engine.venue import Programme, StoppedError, Venue, open_here
 from trialbox.settings import Settings, variables
 from trialbox.stats.analysis import sample_of
-from trialbox.store.folder import RunFolder, new_run_path, require_unused
+from trialbox.store.folder import AWAY, RunFolder, new_run_path, require_unused
+
+NO_CLUSTER = "none"
 
 
 @dataclass(frozen=True)
@@ -55,7 +49,13 @@ def resume(path: Path, settings: Settings, progress: Progress, quote: Quote = la
     folder = RunFolder(path)
     meta = folder.meta()
     with folder.claim():
+        if _has_cluster(settings) != bool(meta.workers):  # The number was meant for another place.
+            meta = meta.model_copy(update={"jobs": 0})
         selection, settings = reopen(path, meta, settings)
+        if (path / AWAY).exists() and not _has_cluster(settings):
+            from trialbox.engine.cluster.away import Away
+
+            Away(folder).give_up(is_meant=settings.cluster == NO_CLUSTER)
         results = folder.results()
         scored = {result.order for result in results if result.counts}
         faulted = {result.order for result in results if result.fault}
@@ -65,10 +65,8 @@ def resume(path: Path, settings: Settings, progress: Progress, quote: Quote = la
         return _carry_out(selection, settings, slots, progress, quote, (folder, meta), faulted)
 
 
-def jobs_that_fit(isolation: Isolation, limits: Iterable[Limits]) -> int:
-    """So many that each could use all of its processors and memory at once."""
-    fit = (min(isolation.cpus / limit.cpus, isolation.memory_mb / limit.memory_mb) for limit in limits)
-    return max(1, int(min(fit)))
+def _has_cluster(settings: Settings) -> bool:
+    return settings.cluster not in (None, NO_CLUSTER)
 
 
 def _carry_out(
@@ -80,59 +78,48 @@ def _carry_out(
     earlier: tuple[RunFolder, RunMeta] | None,
     faulted_before: Container[int] = (),
 ) -> Ending:
-    execute = registry.load("executors", settings.executor)
-    agents, host, models = selection.agents, variables(), None
-    spent = earlier[0].spent() if earlier and settings.budget else 0.0
-    with ExitStack() as stack:
-        if any(entrant.model for entrant in selection.entrants):
-            from trialbox.engine.models import Models
+    spent, budget, decider = earlier[0].spent() if earlier and settings.budget else 0.0, None, None
+    if settings.budget:
+        from trialbox.gateway.allowance import Budget
 
-            models = Models(selection, settings, host, spent)
-            stack.callback(models.close)
-            models.check()
-        tasks = selection.tasks.values()
-        bench = stack.enter_context(open_bench(tasks, settings, selection.private, lambda task: folder.reference(task)))  # noqa: PLW0108
-        isolation = bench.isolation
-        if bench.judges:
-            from trialbox.engine.models import refuse_leaks
+        budget = Budget(settings.budget, spent)
 
-            refuse_leaks(selection.entrants, bench.judges.keys, host)
-        if settings.driver_model:
-            require_safe_looks(agents.values(), isolation)
+    def checked() -> None:
         quote(outlay_of(selection, settings, slots, spent))
-        roots = prepare(bench.backend, isolation.machine, tasks, agents.values(), progress.preparing)
-        if models:
-            models.warm_up()
-        routes = models.routes if models else {}
-        jobs = settings.jobs or jobs_that_fit(isolation, selection.limits.values())
+
+    def logs_of(task: str) -> Path:
+        return folder.reference(task)
+
+    with ExitStack() as stack:
+        venue: Venue
+        if _has_cluster(settings):
+            if not find_spec("distributed"):
+                raise InputError("--cluster needs Dask. Install it with: pip install 'trialbox[cluster]'")
+            from trialbox.engine.cluster.client import open_cluster
+
+            before = earlier[0] if earlier else None
+            venue = stack.enter_context(open_cluster(selection, settings, budget, before, progress, checked))
+        else:
+            venue = stack.enter_context(
+                open_here(selection, settings, variables(), budget, logs_of, progress.preparing, checked)
+            )
         folder = earlier[0] if earlier else RunFolder(settings.out or new_run_path())
-        meta = describe_run(selection, settings, bench, routes, roots, jobs, folder.path)
+        meta = venue.describe(folder.path)
         if earlier:
             meta = carried_on(earlier[1], meta, selection)
         else:
             stack.enter_context(folder.claim())
             require_unused(folder.path)
         folder.write_meta(meta)
-        progress.begun(folder.path, meta, len(slots), jobs)
+        progress.begun(folder.path, meta, len(slots), venue.jobs)
         futility = Futility(faulted_before)
-        decider = None
         if meta.until_decided:
             from trialbox.engine.deciding import Decider
 
             decider = Decider(meta, folder.results())
 
-        def spec(slot: Slot) -> TrialSpec:
-            return TrialSpec(
-                slot=slot,
-                task=selection.tasks[slot.task].ref,
-                agent=agents[slot.agent],
-                route=routes[slot.model] if slot.model else None,
-                root=roots[slot.task, slot.agent],
-                terms=Terms(root=roots[slot.task, None], limits=selection.limits[slot.task], network=meta.network),
-                validate_first=bool(models or meta.driver),
-                rounds=meta.rounds if agents[slot.agent].manifest.command else None,
-                retries=settings.retries,
-            )
+        def goes_on() -> bool:
+            return not (budget and budget.is_spent) and not (decider and decider.has_decided)
 
         def finished(result: TrialResult) -> None:
             progress.finished(result)
@@ -140,15 +127,12 @@ def _carry_out(
             if decider:
                 decider.see(result)
 
-        worker = Worker(bench, folder, selection.tasks, host, models, stack.enter_context(unhurried(progress)))
-        budget = models.budget if models else None
         try:
-            for batch in decider.batches(slots) if decider else [slots]:
-                affordable = takewhile(lambda _: not (budget and budget.is_spent), batch)
-                execute(map(spec, affordable), worker, jobs, progress.started, finished)
+            batches = decider.batches(slots) if decider else [slots]
+            venue.carry_out(Programme(folder, batches, goes_on, finished), progress)
         except KeyboardInterrupt:
             return Ending(folder, interrupted=True)
-        except FutileRunError as error:
+        except (FutileRunError, StoppedError) as error:
             return Ending(folder, stopped_because=str(error))
         except OSError as error:
             if not is_disk_full(error):

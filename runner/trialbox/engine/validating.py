@@ -14,10 +14,9 @@ from trialbox.core.task import Task
 from trialbox.engine.bench import Bench, Terms
 from trialbox.engine.examiner import Examiner
 from trialbox.engine.preparing import prepare
-from trialbox.engine.run import jobs_that_fit
 from trialbox.engine.scoring import passes
 from trialbox.engine.selection import private_paths
-from trialbox.engine.site import network_of, open_bench
+from trialbox.engine.site import jobs_that_fit, network_of, open_bench
 from trialbox.engine.threads import run_each
 from trialbox.settings import Settings
 from trialbox.store.checks import FOLDER

@@ -6,7 +6,7 @@ reach the limit. A limit is then passed by one call at most.
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 
 from trialbox.core.limits import Limits
 from trialbox.core.price import Price
@@ -51,6 +51,10 @@ class Allowance:
     async def change(self) -> None:
         await self._changed.wait()
 
+    def consent(self, most: Usage) -> AbstractAsyncContextManager[None]:
+        """Is entered for each call. One that is kept on another machine asks there, and may raise LimitReachedError."""
+        return nullcontext()
+
 
 def _cost(usage: Usage) -> float:
     return usage.cost_usd or 0.0
@@ -64,6 +68,16 @@ class Budget(Allowance):
 
     def share(self, most: Usage) -> float:
         return self._largest or min(super().share(most), self.limit / 64)
+
+    @property
+    def dearest(self) -> float:
+        """Of the calls so far."""
+        return self._largest
+
+    def charge(self, dollars: float, dearest: float = 0.0) -> None:
+        """For calls that went through other gateways."""
+        self.spent += max(0.0, dollars)
+        self._largest = max(self._largest, dearest)
 
 
 def allowances_of(limits: Limits, used: Usage) -> list[Allowance]:
@@ -95,7 +109,10 @@ async def within(allowances: Sequence[Allowance], most: Usage, used: Callable[[]
         await full[0].change()
     holds = [(allowance, allowance.hold(most)) for allowance in allowances]
     try:
-        yield
+        async with AsyncExitStack() as stack:
+            for allowance in allowances:
+                await stack.enter_async_context(allowance.consent(most))
+            yield
     finally:
         for allowance, held in holds:
             allowance.release(held, used())

@@ -97,6 +97,7 @@ class Settings(BaseSettings):
     backend: str = "auto"
     writable_system: bool = False
     executor: str = "threads"
+    cluster: str | None = None
     cache_dir: Absolute = Field(default_factory=lambda: platformdirs.user_cache_path("trialbox"))
     rootfs: Absolute | None = None
     exported_images: dict[str, Absolute] = {}

@@ -20,7 +20,7 @@ from trialbox.core.usage import Usage
 from trialbox.store.durable import PARTIAL, sync_folder, write_text
 
 META, LOCK, CALLS = "run_meta.json", ".lock", "calls.jsonl"
-UNGRADED = "ungraded.json"
+RESULT, UNGRADED, AWAY = "result.json", "ungraded.json", "away"
 RESULTS = Path("results")
 
 
@@ -46,6 +46,18 @@ def folder_name(*parts: str | None) -> str:
     """Readable, safe on every file system, and told apart by its digest where that makes two alike."""
     words = [re.sub(r"[^A-Za-z0-9_-]+", "_", part)[-40:] for part in parts if part]
     return "-".join([*words, digest_of(parts)[:8]])
+
+
+def trial_path(slot: Slot) -> str:
+    return f"trials/{folder_name(slot.task, slot.agent, slot.model, str(slot.repeat))}"
+
+
+def usage_in(call: bytes) -> Usage:
+    """Of a line of calls.jsonl. One that was cut short has none."""
+    try:
+        return Usage.model_validate(json.loads(call)["usage"])
+    except (ValueError, LookupError, TypeError):
+        return Usage()
 
 
 class RunFolder:
@@ -88,7 +100,7 @@ class RunFolder:
 
         Otherwise it has a new folder, so nothing of an earlier attempt is ever overwritten.
         """
-        trial = f"trials/{folder_name(slot.task, slot.agent, slot.model, str(slot.repeat))}"
+        trial = trial_path(slot)
         earlier: list[EarlierAttempt] = []
         while (self.path / (relative := f"{trial}/{len(earlier) + 1}")).exists():
             if (path := self.path / relative / UNGRADED).exists():
@@ -108,15 +120,14 @@ class RunFolder:
                 usage=result.usage - result.carried_usage,
                 judge_usage=result.judge_usage,
             )
-        usage, calls = Usage(), self.path / relative / CALLS
-        for line in calls.read_bytes().splitlines() if calls.exists() else ():
-            with suppress(ValueError):
-                usage += Usage.model_validate(json.loads(line)["usage"])
+        calls = self.path / relative / CALLS
+        usage = sum(map(usage_in, calls.read_bytes().splitlines() if calls.exists() else ()), Usage())
         return EarlierAttempt(folder=relative, fault=None, usage=usage)
 
-    def spent(self) -> float:
-        """Dollars, over every attempt."""
-        attempts = (folder.relative_to(self.path).as_posix() for folder in self.path.glob("trials/*/[0-9]*"))
+    def spent(self, slot: Slot | None = None) -> float:
+        """Dollars, over every attempt of every trial, or of one."""
+        trials = trial_path(slot) if slot else "trials/*"
+        attempts = (folder.relative_to(self.path).as_posix() for folder in self.path.glob(f"{trials}/[0-9]*"))
         return sum(self._earlier(attempt).usage.cost_usd or 0.0 for attempt in attempts)
 
     def has_work(self, result: TrialResult) -> bool:
@@ -134,14 +145,14 @@ class RunFolder:
         write_text(self.path / name, text)
 
     def save(self, result: TrialResult) -> None:
-        self.write(f"{result.folder}/result.json", result.model_dump_json(indent=2) + "\n")
+        self.write(f"{result.folder}/{RESULT}", result.model_dump_json(indent=2) + "\n")
         sync_folder(self.path / result.folder)
         if not result.fault:
             (self.path / result.folder / UNGRADED).unlink(missing_ok=True)
 
     @coded("bad_run")
     def _result(self, attempt: Path) -> TrialResult | None:
-        path = attempt / "result.json"
+        path = attempt / RESULT
         return validate(TrialResult, read_stored(path), path) if path.exists() else None
 
     def last_result(self, trial: Path) -> TrialResult | None:

@@ -4,7 +4,7 @@ from trialbox.core.limits import Limits
 from trialbox.core.results import Fault, TrialResult
 from trialbox.core.sandbox import Isolation
 from trialbox.engine.futility import FutileRunError, Futility
-from trialbox.engine.run import jobs_that_fit
+from trialbox.engine.site import jobs_that_fit
 
 
 def stops_after(trials, resumed=False):

@@ -1,0 +1,141 @@
+"""The run folder's record of the trials that are with workers, and how they come back into it."""
+
+import secrets
+import shutil
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from trialbox.core.documents import read_document, validate
+from trialbox.core.errors import InputError, coded
+from trialbox.core.ordering import natural
+from trialbox.core.results import Fault, Slot, TrialResult
+from trialbox.engine.cluster import parcel
+from trialbox.engine.cluster.boxes import sha256_of
+from trialbox.engine.cluster.messages import Handover
+from trialbox.store.durable import durable, sync_folder, write_text
+from trialbox.store.folder import AWAY, RESULT, UNGRADED, RunFolder, trial_path
+
+APART = "ran on another worker than the rest of its task and repeat"
+
+
+class Away:
+    def __init__(self, folder: RunFolder) -> None:
+        self._folder, self._path = folder, folder.path / AWAY
+
+    def file(self, handover: Handover, suffix: str) -> Path:
+        return self._path / f"{handover.ticket}{suffix}"
+
+    @coded("bad_run")
+    def outstanding(self) -> list[Handover]:
+        """A client that was killed may have left the record of one that has its score."""
+        found = []
+        for path in sorted(self._path.glob("*.json")):
+            handover = validate(Handover, read_document(path), path)
+            if (result := self._folder.last_result(self._folder.path / trial_path(handover.slot))) and result.counts:
+                self.forget(handover)
+            else:
+                found.append(handover)
+        return found
+
+    def hand_over(self, run: str, worker: str, slot: Slot, retries: int) -> Handover:
+        trial, first = self._folder.path / trial_path(slot), 1
+        while (trial / str(first)).exists() and not (trial / str(first) / UNGRADED).exists():
+            first += 1
+        handover = Handover(
+            run=run, ticket=secrets.token_hex(8), worker=worker, slot=slot, retries=retries, first=first, earlier=None
+        )
+        self._path.mkdir(exist_ok=True)
+        files = parcel.files_in(trial, self._folder.path)
+        if files := {name: path for name, path in files.items() if parcel.is_open(name, trial_path(slot), 1)}:
+            with durable(self.file(handover, ".tar")) as file:
+                parcel.write(files, file)
+            handover = handover.model_copy(update={"earlier": sha256_of(self.file(handover, ".tar"))})
+        self.note(handover)
+        sync_folder(self._path)
+        return handover
+
+    def note(self, handover: Handover) -> None:
+        write_text(self.file(handover, ".json"), handover.model_dump_json())
+
+    def forget(self, handover: Handover) -> None:
+        for suffix in (".json", ".tar", ".back"):
+            self.file(handover, suffix).unlink(missing_ok=True)
+        shutil.rmtree(self.file(handover, ""), ignore_errors=True)
+
+    def tidy(self) -> None:
+        if not any(self._path.glob("*.json")):
+            shutil.rmtree(self._path, ignore_errors=True)
+
+    def give_up(self, is_meant: bool) -> None:
+        """For resuming without the cluster."""
+        if (outstanding := self.outstanding()) and not is_meant:
+            raise InputError(
+                f"{len(outstanding)} of the run's trials are with a cluster's workers, and may be running or done. Add "
+                "--cluster ADDRESS to collect them. If that cluster is gone, --cluster none runs them again here."
+            )
+        for handover in outstanding:
+            self.lose(handover, "the run was resumed without its cluster")
+        self.tidy()
+
+    def lose(self, handover: Handover, why: str) -> TrialResult:
+        """An attempt with a fault, and with what its calls are known to have used."""
+        record = self._folder.next_attempt(handover.slot)
+        if not (self._folder.path / record.folder / UNGRADED).exists():
+            record = record.model_copy(update={"worker": handover.worker, "usage": handover.usage})
+        fault = Fault(owner="runner", message=f"worker {handover.worker} was lost: {why}")
+        self._folder.save(result := record.model_copy(update={"fault": fault}))
+        self.forget(handover)
+        return result
+
+    def take_back(self, handover: Handover, partners: Collection[str | None]) -> TrialResult | None:
+        """None if it was cut off. `partners` are where the others of its task and repeat ran."""
+        run, trial, staged = self._folder.path, trial_path(handover.slot), self.file(handover, "")
+        checks = self._folder.reference(handover.slot.task)
+        logs = f"{checks.relative_to(run).as_posix()}/"
+        shutil.rmtree(staged, ignore_errors=True)
+        parcel.extract(
+            self.file(handover, ".back"),
+            staged,
+            lambda name: name.startswith(logs) or parcel.is_open(name, trial, handover.first),
+        )
+        attempts, result = sorted((staged / trial).glob("[0-9]*"), key=lambda path: natural(path.name)), None
+        for number, attempt in enumerate(attempts, handover.first):
+            if attempt.name != str(number):
+                raise InputError(f"attempt {number} is missing")
+            self._stamp(attempt / UNGRADED, handover, partners)
+            result = self._stamp(attempt / RESULT, handover, partners)
+        for name, path in parcel.files_in(staged / logs, staged).items():
+            (run / name).parent.mkdir(parents=True, exist_ok=True)
+            path.replace(run / name)
+        (run / trial).mkdir(parents=True, exist_ok=True)
+        for name in (*(attempt.name for attempt in attempts), *[parcel.CHECKPOINTS] * bool(attempts)):
+            with suppress(FileNotFoundError):
+                (run / trial / name).rename(staged / name)
+            if (staged / trial / name).exists():
+                sync_folder(staged / trial / name)
+                (staged / trial / name).rename(run / trial / name)
+        sync_folder(run / trial)
+        self.forget(handover)
+        return result
+
+    def _stamp(self, path: Path, handover: Handover, partners: Collection[str | None]) -> TrialResult | None:
+        if not path.exists():
+            return None
+        trial, number = trial_path(handover.slot), int(path.parent.name)
+        try:
+            record = TrialResult.model_validate_json(path.read_bytes())
+        except (ValueError, IsADirectoryError):
+            raise InputError(f"its {path.name} is not a trial's result") from None
+        folders = [*(one.folder for one in record.earlier_attempts), record.folder]
+        is_its_own = all(getattr(record, name) == value for name, value in handover.slot)
+        if not is_its_own or folders != [f"{trial}/{count + 1}" for count in range(number)]:
+            raise InputError(f"its {path.name} is another trial's")
+        news: dict[str, object]
+        if (saved := self._folder.path / record.folder / UNGRADED).exists():  # Only the grading was left.
+            news = {"worker": validate(TrialResult, read_document(saved), saved).worker}
+        else:
+            apart = (APART,) * bool(set(partners) - {handover.worker})
+            news = {"worker": handover.worker, "flags": record.flags + apart, "agent_flags": record.agent_flags + apart}
+        write_text(path, (record := record.model_copy(update=news)).model_dump_json(indent=2) + "\n")
+        return record
