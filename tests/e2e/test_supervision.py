@@ -1,24 +1,27 @@
 """A driver model takes real agents through their rounds."""
 
 import json
+import re
 import shutil
 import subprocess
 import threading
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 from support import files
 from support.atif import tool_results, transcript
-from support.command import TRIALBOX, by_agent, files_holding, lines, run, trialbox
+from support.command import TRIALBOX, by_agent, files_holding, lines, log, run, trialbox
 from support.driving import decision, said, saying, schema_of, serve
 from trialbox import assets
 from trialbox.core.tree import read_tree
 from trialbox.gateway.scripted import commands_that_write
 
 MARKER = "marker-7c1e5a90"
-OTHERS = ("codex", "opencode", "gemini", Path(__file__).parents[2] / "examples/opencode-acp")
+EXAMPLES = Path(__file__).parents[2] / "examples"
+OTHERS = ("codex", "opencode", "gemini", EXAMPLES / "opencode-acp")
 AGENTS = ("kimi", "claudecode", *(pytest.param(agent, marks=pytest.mark.proof) for agent in OTHERS))
 
 
@@ -120,6 +123,18 @@ def test_a_run_killed_in_its_second_round_resumes_there(any_backend, scripted, u
         sum("Work in two" in str(step["message"]) and "is_copied_context" not in step for step in document["steps"])
         == 1
     )
+
+
+def test_what_a_jsonl_agent_left_running_stands_still_while_the_driver_thinks(any_backend, scripted, upstream):
+    def driver(question, _):
+        time.sleep(0.5 * (question == "plan_review"))
+        return decision("accept" if question == "plan_review" else "done")
+
+    ticker = "(while :; do date +%s.%N >>ticks; sleep 0.02; done) >/dev/null 2>&1 & sleep 0.1"
+    options = serve(upstream, scripted, stages(("Work in two", ticker), ("is accepted", "sleep 0.1")), driver)
+    [result] = run(any_backend, files.task(), EXAMPLES / "jsonl-python", options=options)
+    ticks = list(map(float, re.findall(r"(?m)^\+(\d+\.\d+)$", log(result, "changes.diff"))))
+    assert max(later - earlier for earlier, later in pairwise(ticks)) >= 0.5
 
 
 def test_malformed_replies_are_retried_and_then_a_fault_from_which_the_trial_goes_on(any_backend, scripted, upstream):

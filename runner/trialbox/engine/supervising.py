@@ -1,6 +1,7 @@
 """Takes an agent through the rounds of a supervised trial, and saves each as it ends."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -43,13 +44,13 @@ class Supervised:
         """The agent's clock stands still between its rounds."""
         while True:
             if self.supervisor.awaits_decision(self.state.rounds):
-                with self.referee.paused():
+                with self._off_the_clock():
                     self._decide(tree)
             if not (following := self.supervisor.next_round(self.state.rounds)):
                 return
             self.progress(f"round {len(self.state.rounds) + 1}: {following[0]}")
             yield following[1]
-            with self.referee.paused():
+            with self._off_the_clock():
                 if not self._ended_well(following[0]):
                     return
                 tree = self.sandbox.get(self.sandbox.places.workspace, pristine).tree
@@ -57,6 +58,19 @@ class Supervised:
                     self.checkpoints.save(
                         Checkpoint(self.state, tree, self.sandbox.get(self.sandbox.places.home, {}).tree)
                     )
+
+    @contextmanager
+    def _off_the_clock(self) -> Iterator[None]:
+        """Nothing works on meanwhile. A command is started anew for each round, so resuming changes nothing for it."""
+        lives_on = self.manifest.protocol != "command"
+        with self.referee.paused():
+            if lives_on:
+                self.sandbox.pause(True)
+            else:
+                self.sandbox.kill()
+            yield
+            if lives_on:
+                self.sandbox.pause(False)
 
     def _decide(self, tree: Tree) -> None:
         rounds = self.state.rounds
@@ -68,9 +82,6 @@ class Supervised:
             self.checkpoints.update(self.state)
 
     def _ended_well(self, phase: Phase) -> bool:
-        # Nothing works on while the clock stands, and resuming changes nothing.
-        if self.manifest.protocol == "command":
-            self.sandbox.kill()
         account, answer = self.access.standing() if self.access else None, self.dialogue.answer
         if self.referee.has_halted or self.sandbox.exceeded:
             return False

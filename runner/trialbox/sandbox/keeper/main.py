@@ -32,6 +32,7 @@ class Keeper:
             frames.SPAWN: self._spawn,
             frames.LISTEN: self._listen,
             frames.KILL: self._kill,
+            frames.PAUSE: self._pause,
             frames.PUT: self._put,
             frames.GET: self._get,
         }
@@ -145,6 +146,12 @@ class Keeper:
             return
         self._reap(0)
         self._streams.drain()
+
+    def _pause(self, _channel: int, fields: list[bytes]) -> None:
+        try:
+            os.kill(-1, _signal.SIGSTOP if int(fields[0]) else _signal.SIGCONT)
+        except ProcessLookupError:
+            return
 
     def _listen(self, _channel: int, fields: list[bytes]) -> None:
         listener = _new_socket()
