@@ -3,9 +3,9 @@
 import io
 import secrets
 import struct
-import time
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from docker import APIClient
@@ -30,6 +30,10 @@ class Engine:
     cpus: int
     """How many it has, or 0 if it cannot limit them."""
     is_podman: bool
+
+    def now(self) -> int:
+        """By its own clock, which dates its events. A virtual machine's can be far from the runner's."""
+        return int(datetime.fromisoformat(self.api.info()["SystemTime"]).timestamp())
 
     def create(self, configuration: dict[str, Any]) -> str:
         return str(self.api.create_container_from_config(configuration, PREFIX + secrets.token_hex(8))["Id"])
@@ -88,7 +92,7 @@ def _configuration(spec: SandboxSpec, labels: dict[str, str], engine: Engine) ->
 class ContainerPipe:
     def __init__(self, engine: Engine, spec: SandboxSpec, labels: dict[str, str]) -> None:
         api = engine.api
-        self._api, self._id, self._started = api, "", int(time.time())
+        self._engine, self._api, self._id = engine, api, ""
         self._stderr = b""
         try:
             self._id = engine.create(_configuration(spec, labels, engine))
@@ -120,7 +124,7 @@ class ContainerPipe:
     def explain(self) -> str:
         with suppress(*ENGINE_ERRORS):
             filters = {"container": self._id, "event": "oom"}
-            if list(self._api.events(since=self._started - 60, until=int(time.time()) + 1, filters=filters)):
+            if list(self._api.events(since=1, until=self._engine.now() + 1, filters=filters)):
                 raise OutOfMemoryError
         return self._stderr.decode(errors="replace").strip() or "the container was stopped"
 

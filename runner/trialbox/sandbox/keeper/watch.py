@@ -4,11 +4,13 @@ import os
 
 from .files import PAGE
 
-# A control group's counters, in versions 2 and 1. Docker's sandboxes have them, and bubblewrap's do not.
-_COUNTERS = {
-    b"memory_limit": (b"oom_kill", "/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control"),
-    b"process_limit": (b"max", "/sys/fs/cgroup/pids.events", "/sys/fs/cgroup/pids/pids.events"),
-}
+# A control group's counters and caps, in versions 2 and 1. Docker's sandboxes have them, and bubblewrap's do not.
+_COUNTERS = (
+    (b"memory_limit", b"oom_kill", "memory.events", "memory.max"),
+    (b"memory_limit", b"oom_kill", "memory/memory.oom_control", "memory/memory.limit_in_bytes"),
+    (b"process_limit", b"max", "pids.events", "pids.max"),
+    (b"process_limit", b"max", "pids/pids.events", "pids/pids.max"),
+)
 
 
 def _read(path: str) -> bytes:
@@ -25,10 +27,14 @@ def _number_after(name: bytes, text: bytes) -> int:
 
 
 class Watch:
-    def __init__(self, processes: int, memory: int, folders: list[str]) -> None:
+    def __init__(self, processes: int, memory: int, folders: list[str], group: str = "/sys/fs/cgroup") -> None:
         self._processes, self._memory, self._folders = processes, memory, folders
+        # An engine that may not make a group drops the limits, and shows a group that others share.
+        asked = {b"memory_limit": memory, b"process_limit": processes}
         self._counters = {
-            limit: (name, path) for limit, (name, *paths) in _COUNTERS.items() for path in paths if os.path.exists(path)
+            limit: (name, f"{group}/{counter}")
+            for limit, name, counter, cap in _COUNTERS
+            if _read(f"{group}/{cap}").strip() == b"%d" % asked[limit]
         }
 
     @property
@@ -43,7 +49,7 @@ class Watch:
         disks = [os.statvfs(folder) for folder in self._folders]
         if any(not disk.f_bavail or (disk.f_files and not disk.f_favail) for disk in disks):
             return b"disk_limit"
-        if len(self._counters) == len(_COUNTERS):
+        if len(self._counters) == 2:
             return b""
         return self._sample(sum((disk.f_blocks - disk.f_bfree) * disk.f_frsize for disk in disks))
 
