@@ -88,7 +88,8 @@ def _rules(meta: RunMeta) -> dict[str, str]:
     return {
         "the network hosts that agents could reach": _listed(meta.network.agent),
         "the network hosts that graders could reach": _listed(meta.network.grader),
-        "what the sandbox left open": _listed({"network", "host files"}.intersection(meta.isolation.not_enforced)),
+        "the backend": meta.isolation.backend,
+        "what the sandbox did not enforce": _listed(meta.isolation.not_enforced),
         "the supervising driver": _model(meta.driver) if meta.driver else "none",
         "the rounds of supervision": f"{rounds.plan} to plan and {rounds.work} to work" if rounds else "none",
         "the MCP servers": _listed(f"{name} ({digest[:8]})" for name, digest in meta.mcp_servers.items()),
@@ -100,8 +101,7 @@ def _circumstances(meta: RunMeta) -> dict[str, str]:
     box = meta.isolation
     sampling = next((route.sampling for route in meta.models.values()), Sampling())
     return {
-        "backend": f"{box.backend} {box.version}",
-        "what the sandbox did not enforce": _listed(box.not_enforced),
+        "the backend's version": box.version,
         "machine": f"{box.machine} with {box.cpus} processors and {box.memory_mb} MB",
         "trials at once": str(meta.jobs),
         "repeats": str(meta.repeats),

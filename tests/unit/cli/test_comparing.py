@@ -27,8 +27,8 @@ def first_task(**changes):
     return {"tasks": {f"t{n}": RECORD.model_copy(update={} if n else changes) for n in range(8)}}
 
 
-def box(*lacking):
-    return Isolation.without(lacking, backend="bwrap", version="1", machine="aarch64", cpus=2, memory_mb=4096)
+def box(*lacking, backend="docker"):
+    return Isolation.without(lacking, backend=backend, version="1", machine="aarch64", cpus=2, memory_mb=4096)
 
 
 def test_within_a_run():
@@ -55,17 +55,11 @@ def test_a_copy_of_a_run_is_not_a_rival():
 def test_the_same_agent_in_two_runs_is_told_apart_and_circumstances_are_noted():
     old, new = (
         saved("old", *scored({"a": NONE})),
-        saved("new", *scored({"a": ALL}, isolation=box("cpu"), scripted=True)),
+        saved("new", *scored({"a": ALL}, isolation=box(), scripted=True)),
     )
     text = compare(old, new)
     assert text.startswith("a in new is better than a in old")
-    for part in (
-        "backend: docker 1 in old; bwrap 1 in new",
-        "aarch64",
-        "none in old; cpu in new",
-        "new: The model was",
-    ):
-        assert part in text
+    assert "aarch64" in text and "new: The model was" in text
 
 
 @pytest.mark.parametrize(
@@ -82,7 +76,9 @@ def test_the_same_agent_in_two_runs_is_told_apart_and_circumstances_are_noted():
         (first_task(writable_system=True), "the writable system of task 't0': no in x, yes in y"),
         ({"network": Network(agent=("example.org",))}, "hosts that agents could reach: none in x, example.org in y"),
         ({"network": Network(grader=("example.org",))}, "hosts that graders could reach"),
-        ({"isolation": box("network")}, "left open: none in x, network in y"),
+        ({"isolation": box("network")}, "did not enforce: none in x, network in y"),
+        ({"isolation": box("cpu")}, "did not enforce: none in x, cpu in y"),
+        ({"isolation": box(backend="bwrap")}, "the backend: docker in x, bwrap in y"),
         ({"driver": ROUTE}, "the supervising driver: none in x, openai/j in y"),
         ({"rounds": Bounds(plan=1, work=2)}, "the rounds of supervision"),
         ({"mcp_servers": {"words": "d"}}, "the MCP servers: none in x, words"),
