@@ -2,6 +2,7 @@
 
 import json
 import socket
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -102,6 +103,28 @@ def test_a_strict_chat_server_takes_every_agents_requests(any_backend, upstream,
         name: (result["exit_code"], result["usage"]["calls"], result["flags"]) for name, result in results.items()
     }
     assert outcomes == dict.fromkeys(AGENTS[:-2], (0, 1, []))
+
+
+@pytest.mark.proof
+@pytest.mark.parametrize("context, calls", [(9000, 3), (None, 2)])
+def test_codex_compacts_before_the_servers_context_is_full(any_backend, upstream, context, calls):
+    def answer(request):
+        events = request.reply(rich=len(upstream.requests) == 2)
+        if request.body.get("stream"):
+            events[-2]["usage"] = {"prompt_tokens": 8000 if len(upstream.requests) == 2 else 9, "completion_tokens": 9}
+        return 200, events
+
+    upstream.override, upstream.models = answer, [{"id": "m", "max_model_len": context}]
+    [result] = run(any_backend, files.task(), "codex=openai/m", options=("--base-url", upstream.url))
+    assert (result["stop"], result["usage"]["calls"]) == ("finished", calls)
+
+
+@pytest.mark.proof
+def test_none_gives_up_on_a_model_that_is_slow_to_begin(any_backend, upstream):
+    upstream.override = lambda request: request.body.get("tools") and time.sleep(330)
+    options = ("--model", "openai/m", "--base-url", upstream.url, "--jobs", 5, "--time-limit", 600)
+    results = run(any_backend, files.task(), *PROGRAMS[:5], options=options)
+    assert {(result["stop"], result["usage"]["calls"]) for result in results} == {("finished", 1)}
 
 
 def test_a_server_that_takes_no_tools_is_at_fault_and_not_the_agent(any_backend, upstream):

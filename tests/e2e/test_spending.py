@@ -30,6 +30,15 @@ def test_a_trial_stops_at_its_limit_and_is_graded(any_backend, upstream, option,
     assert saved("run_meta.json")["models"]["openai/m"]["price"]["cached"] == 0.1
 
 
+@pytest.mark.proof
+def test_time_that_went_on_a_rate_limit_is_not_the_agents(any_backend, upstream):
+    upstream.override = lambda _: len(upstream.requests) == 2 and (429, {}, [("retry-after", "2")])
+    slow, options = files.agent("slow", f"{files.ASK}; sleep 99"), (*on(upstream), "--time-limit", 5)
+    [result] = run(any_backend, files.task(), slow, options=options)
+    assert (result["stop"], result["passed"]) == ("time_limit", False)
+    assert ["outages" in one["fault"]["message"] for one in result["earlier_attempts"]] == [True]
+
+
 def test_cost_is_from_the_bundled_prices_or_unknown(any_backend, upstream):
     options = (*on(upstream), "--model", "openai/gpt-4o")
     results = run(any_backend, files.task(), files.agent("asker", files.ASK), options=options)

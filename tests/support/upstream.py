@@ -33,7 +33,7 @@ class Request:
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.answer(*((200, {"data": [{"id": "m"}]}) if self.path == "/v1/models" else (404, {})))
+        self.answer(*((200, {"data": self.server.models}) if self.path == "/v1/models" else (404, {})))
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
@@ -65,7 +65,7 @@ class Upstream(ThreadingHTTPServer):
     def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
         self.socket = tls.wrap_socket(self.socket, server_side=True) if tls else self.socket
-        self.requests, self.connections = [], 0
+        self.requests, self.connections, self.models = [], 0, [{"id": "m"}]
         self.override = lambda request: None
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()

@@ -9,6 +9,7 @@ from trialbox.core.placeholders import fill, machine_marks
 from trialbox.core.tree import Tree, file_of, overlay
 
 GATEWAY_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY")
+NEVER_COMPACT = 10**9
 _HOME = {".config/git/config": "[user]\nname = agent\nemail = agent@sandbox.invalid\n"}
 
 
@@ -24,6 +25,7 @@ class Invocation:
         places: Places,
         model: str | None = None,
         servers: Mapping[str, str] | None = None,
+        context: int | None = None,
     ) -> None:
         self._manifest, self._places = manifest, places
         self._values = {
@@ -37,6 +39,7 @@ class Invocation:
             "version": manifest.version,
             # The name lands inside agents' JSON and TOML. The gateway sends the real one whatever this is.
             "model": re.sub(r"[^\w.:/@+-]", "-", model or ""),
+            "compact_at": str(context * 4 // 5 if context else NEVER_COMPACT),
             "mcp": ", ".join(
                 fill(manifest.mcp or "", {"name": name, "start": script}) for name, script in (servers or {}).items()
             ),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from trialbox import assets
 from trialbox.agents.catalog import MANIFEST, load_agent
+from trialbox.agents.launch import NEVER_COMPACT
 from trialbox.core.agent import Agent
 from trialbox.core.environment import NODE, Packages
 from trialbox.core.errors import InputError
@@ -56,7 +57,7 @@ def _for_agent(agent: Agent, reference: Tree) -> Tree:
         for name, alias in moved.items():
             text = text.replace(f"node_modules/{name}/", f"node_modules/{alias}/")
         known = {"version": manifest.version, "mcp": "", "node": f"{{agent}}/node_modules/{_NODE}/bin/node"}
-        text = fill(text.replace("{gateway}/v1", "{base_url}"), known)
+        text = fill(text.replace("{gateway}/v1", "{base_url}"), known | {"compact_at": str(NEVER_COMPACT)})
         lines = [json.dumps(line, ensure_ascii=False) for line in text.splitlines(keepends=True) or [""]]
         return lines[0] if len(lines) == 1 else "(" + "".join(f"\n{' ' * 12}{line}" for line in lines) + "\n        )"
 

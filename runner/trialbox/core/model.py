@@ -69,6 +69,8 @@ class Route(Frozen):
     sampling: Sampling = Sampling()
     thinking: dict[str, Any] = {}
     """The reasoning effort in the provider's own terms, where those depend on the model."""
+    context: int | None = None
+    """The tokens that a request may have, if its server or LiteLLM's table says."""
     scripted: bool = False
     """Whether the answers come from trialbox's scripted model, wherever that runs."""
     script: str | None = None

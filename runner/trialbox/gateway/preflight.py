@@ -5,25 +5,31 @@ import json
 from contextlib import suppress
 
 from trialbox.core.errors import Code, InputError, suggest
+from trialbox.core.model import Route
 from trialbox.gateway.reply import UNREACHABLE, UpstreamError
 from trialbox.gateway.upstream import Upstream
+from trialbox.gateway.wires.base import count
+
+_CONTEXT = (("max_model_len",), ("context_length",), ("context_window",), ("max_input_tokens",), ("meta", "n_ctx"))
 
 
-async def check(upstream: Upstream, address_setting: str) -> bool:
-    """Returns whether the model is the scripted one. Listing models is free; a call is made if that leaves a doubt."""
-    listed: list[str] = []
+async def check(upstream: Upstream, address_setting: str) -> Route:
+    """The route, with what its server says. Listing models is free; a call is made if that leaves a doubt."""
+    route, listed = upstream.route, list[str]()
     with suppress(UpstreamError, TimeoutError, ValueError, LookupError, TypeError):
-        if upstream.route.speaks:
+        if route.speaks:
             async with asyncio.timeout(20):
                 reply = await upstream.transport.send(None, "/models", None, {})
                 listing = json.loads(await reply.read())
             listed = [str(model["id"]) for model in listing["data"]]
+            own = (model for model in listing["data"] if model["id"] == route.name)
+            stated = (count(model, *path) for model in own for path in _CONTEXT)
+            route = route.model_copy(update={"context": next(filter(None, stated), route.context)})
             # Some servers list their models to anyone, so the list proves a key only if one was sent.
-            route = upstream.route
             if reply.scripted or (route.name in listed and route.api_key_env and not route.sampling):
-                return reply.scripted
+                return route.model_copy(update={"scripted": reply.scripted})
     try:
-        return (await upstream.ping(retry=False)).scripted
+        return route.model_copy(update={"scripted": (await upstream.ping(retry=False)).scripted})
     except UpstreamError as error:
         raise InputError(*_explain(upstream, error, listed, address_setting)) from None
 

@@ -44,6 +44,7 @@ def resolve_route(label: str, settings: Settings, variables: Mapping[str, str]) 
         speaks=entry.speaks or _usually_speaks(provider, name, base_url),
         price=entry.price or bundled_price(provider, name),
         sampling=sampling,
+        context=facts_of(provider, name).get("max_input_tokens"),
     )
     if route.speaks and not base_url and provider not in OWN_SERVICE:
         raise InputError(

@@ -79,9 +79,7 @@ class Gateway:
 
     def check(self, route: Route, address_setting: str) -> Route:
         """Raises an InputError if the model does not answer."""
-        return route.model_copy(
-            update={"scripted": self._background.run(preflight.check(self._upstream(route), address_setting))}
-        )
+        return self._background.run(preflight.check(self._upstream(route), address_setting))
 
     def ask(self, route: Route, request: Json, spend: Callable[[Usage], None], who: str = "the judge") -> str:
         return _unless_stopping(
