@@ -1,5 +1,6 @@
 """Records each outcome that pytest reports. PYTEST_DONT_REWRITE"""
 
+import gc
 import os
 import sys
 from collections.abc import Generator
@@ -38,6 +39,8 @@ def _put_workspace_first() -> None:
 if _record.path:
     os.environ.pop("PYTEST_PLUGINS", None)
     _put_workspace_first()
+    if hasattr(gc, "freeze"):  # Walking pytest's own objects again and again is up to a quarter of a short run.
+        gc.freeze()
 
 
 @pytest.hookimpl(hookwrapper=True)
