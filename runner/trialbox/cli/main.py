@@ -75,8 +75,9 @@ def trialbox(problem_file: Path | None) -> None:
 
 
 def _collect_seldom() -> None:
-    """Imports make many objects and little garbage. Walking them, meanwhile and at exit, took 0.1 s of every run."""
-    gc.set_threshold(50_000)
+    """Imports make many objects and little garbage. So the first collection is late, and the one at exit skips them."""
+    gc.set_threshold(250_000)
+    gc.callbacks.append(lambda *_: gc.set_threshold(10_000))
     atexit.register(gc.freeze)
 
 
