@@ -116,12 +116,14 @@ class TaskRecord(Frozen):
     has_reference: bool
     judges: tuple[Route, ...]
     environment: str
+    image: str | None = None
+    """The name of a ready-made one, if the task gives it."""
     limits: Limits
     suite: str = ""
     """The folders of its id or, if that has none, the name of the folder that holds it."""
     difficulty: str | None = None
     writable_system: bool = False
-    """Whether its sandboxes had a writable root, no cap on disk, and the task's own user."""
+    """Whether its sandboxes had a writable root and the task's own user."""
 
     @property
     def grading(self) -> str:

@@ -35,6 +35,7 @@ def task_record(task: Task, root: Root, limits: Limits, bench: Bench) -> TaskRec
         has_reference=task.has_reference,
         judges=tuple(bench.judges.routes_of(task) if bench.judges else ()),
         environment=root.digest,
+        image=task.environment.image,
         limits=limits,
         suite=task.ref.id.rpartition("/")[0] or task.ref.folder.parent.name,
         difficulty=task.difficulty,

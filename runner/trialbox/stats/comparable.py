@@ -48,6 +48,11 @@ def _differences(first: str, one: RunMeta, second: str, other: RunMeta) -> Itera
     for name, meta, rest in ((first, one, other), (second, other, one)):
         if only := meta.tasks.keys() - rest.tasks.keys():
             yield f"the tasks differ: only {name} has {_some(only)}"
+    # Two builds from the same pins are only noted. These are another image, or one machine's own tools.
+    is_given = one.isolation.backend != other.isolation.backend or one.request.rootfs or other.request.rootfs
+    shared = ((task, one.tasks[task], other.tasks[task]) for task in one.tasks.keys() & other.tasks.keys())
+    if unlike := [task for task, a, b in shared if a.environment != b.environment and (is_given or a.image)]:
+        yield f"the environments of {_some(unlike)} differ between {first} and {second}"
     theirs = _rules(other)
     for what, value in _rules(one).items():
         if value != theirs[what]:
@@ -88,8 +93,7 @@ def _rules(meta: RunMeta) -> dict[str, str]:
     return {
         "the network hosts that agents could reach": _listed(meta.network.agent),
         "the network hosts that graders could reach": _listed(meta.network.grader),
-        "the backend": meta.isolation.backend,
-        "what the sandbox did not enforce": _listed(meta.isolation.not_enforced),
+        "what the sandbox did not enforce": _listed({*meta.isolation.not_enforced} - {"cpu"}),
         "the supervising driver": _model(meta.driver) if meta.driver else "none",
         "the rounds of supervision": f"{rounds.plan} to plan and {rounds.work} to work" if rounds else "none",
         "the MCP servers": _listed(f"{name} ({digest[:8]})" for name, digest in meta.mcp_servers.items()),
@@ -101,7 +105,8 @@ def _circumstances(meta: RunMeta) -> dict[str, str]:
     box = meta.isolation
     sampling = next((route.sampling for route in meta.models.values()), Sampling())
     return {
-        "the backend's version": box.version,
+        "backend": f"{box.backend} {box.version}",
+        "whether processors were limited": _shown("cpu" in box.enforced),
         "machine": f"{box.machine} with {box.cpus} processors and {box.memory_mb} MB",
         "trials at once": str(meta.jobs),
         "repeats": str(meta.repeats),

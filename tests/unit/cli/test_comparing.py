@@ -55,11 +55,12 @@ def test_a_copy_of_a_run_is_not_a_rival():
 def test_the_same_agent_in_two_runs_is_told_apart_and_circumstances_are_noted():
     old, new = (
         saved("old", *scored({"a": NONE})),
-        saved("new", *scored({"a": ALL}, isolation=box(), scripted=True)),
+        saved("new", *scored({"a": ALL}, isolation=box("cpu", backend="bwrap"), scripted=True)),
     )
     text = compare(old, new)
     assert text.startswith("a in new is better than a in old")
-    assert "aarch64" in text and "new: The model was" in text
+    for part in ("docker 1 in old; bwrap 1 in new", "aarch64", "limited: yes in old; no in new", "new: The model was"):
+        assert part in text
 
 
 @pytest.mark.parametrize(
@@ -77,8 +78,8 @@ def test_the_same_agent_in_two_runs_is_told_apart_and_circumstances_are_noted():
         ({"network": Network(agent=("example.org",))}, "hosts that agents could reach: none in x, example.org in y"),
         ({"network": Network(grader=("example.org",))}, "hosts that graders could reach"),
         ({"isolation": box("network")}, "did not enforce: none in x, network in y"),
-        ({"isolation": box("cpu")}, "did not enforce: none in x, cpu in y"),
-        ({"isolation": box(backend="bwrap")}, "the backend: docker in x, bwrap in y"),
+        ({"isolation": box("memory")}, "did not enforce: none in x, memory in y"),
+        (first_task(environment="host:1") | {"isolation": box(backend="bwrap")}, "environments of task 't0' differ"),
         ({"driver": ROUTE}, "the supervising driver: none in x, openai/j in y"),
         ({"rounds": Bounds(plan=1, work=2)}, "the rounds of supervision"),
         ({"mcp_servers": {"words": "d"}}, "the MCP servers: none in x, words"),
@@ -88,6 +89,12 @@ def test_the_same_agent_in_two_runs_is_told_apart_and_circumstances_are_noted():
 def test_runs_under_other_rules_are_refused(changes, named):
     x, y = saved("x", *scored({"a": ALL})), saved("y", *scored({"b": NONE}, **changes))
     assert named in compare(x, y, "--json", status=2)
+
+
+@pytest.mark.parametrize("image, status, said", [("python:3", 2, "environments of"), (None, 0, "different builds")])
+def test_another_image_of_the_same_name_is_refused_and_another_build_noted(image, status, said):
+    x, y = (saved(name, *scored({name: ALL}, **first_task(image=image, environment=name))) for name in "xy")
+    assert said in compare(x, y, status=status)
 
 
 def test_grades_of_an_earlier_version_are_refused():
