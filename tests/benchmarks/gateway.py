@@ -39,7 +39,7 @@ body, connection, times = sys.stdin.buffer.read(), http.client.HTTPConnection("1
 for _ in range(int(calls)):
     start = time.perf_counter()
     connection.request("POST", path, body, {"authorization": "Bearer " + token})
-    assert b"forty-two" in connection.getresponse().read()
+    assert b"forty-two" in (reply := connection.getresponse().read()), reply
     times.append(time.perf_counter() - start)
 print(statistics.median(times), times[0])
 """
