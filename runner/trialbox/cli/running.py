@@ -17,7 +17,7 @@ cluster = click.option(
 
 
 @click.command()
-@click.argument("tasks", nargs=-1, required=True)
+@options.tasks
 @options.agent
 @options.arc_call
 @click.option("--model", multiple=True, metavar="MODEL", help="A LiteLLM name, or one from --config. Repeatable.")

@@ -16,7 +16,7 @@ from trialbox.engine.selection import Selection
 from trialbox.engine.venue import Programme, StoppedError, Venue, open_here
 from trialbox.settings import Settings, variables
 from trialbox.stats.analysis import sample_of
-from trialbox.store.folder import AWAY, RunFolder, new_run_path, require_unused
+from trialbox.store.folder import RunFolder, new_run_path, require_unused
 
 NO_CLUSTER = "none"
 
@@ -52,15 +52,20 @@ def resume(path: Path, settings: Settings, progress: Progress, quote: Quote = la
         if _has_cluster(settings) != bool(meta.workers):  # The number was meant for another place.
             meta = meta.model_copy(update={"jobs": 0})
         selection, settings = reopen(path, meta, settings)
-        if (path / AWAY).exists() and not _has_cluster(settings):
+        if settings.cluster == NO_CLUSTER and meta.workers:
             from trialbox.engine.cluster.away import Away
 
-            Away(folder).give_up(is_meant=settings.cluster == NO_CLUSTER)
+            Away(folder).give_up()
         results = folder.results()
         scored = {result.order for result in results if result.counts}
         faulted = {result.order for result in results if result.fault}
         if not sample_of(meta, results).unscored:
             return Ending(folder)
+        if meta.workers and not settings.cluster:
+            raise InputError(
+                f"{path} was run on a cluster, whose workers may have trials in progress or done. Add --cluster "
+                f"ADDRESS. If the cluster is gone, --cluster {NO_CLUSTER} runs the rest here."
+            )
         slots = [slot for slot in selection.plan if slot.order not in scored]
         return _carry_out(selection, settings, slots, progress, quote, (folder, meta), faulted)
 

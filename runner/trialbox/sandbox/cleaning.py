@@ -23,6 +23,7 @@ def clean(settings: Settings, keep_caches: bool) -> Iterator[str]:
             for folder in (
                 *settings.cache_dir.glob(f"checks/{'[0-9a-f]' * 20}"),
                 settings.cache_dir / "checks/validated",
+                *(settings.cache_dir / "cluster" / name for name in ("blobs", "work")),
             ):
                 shutil.rmtree(folder, ignore_errors=True)
             for file in settings.cache_dir.glob(f"baked/{'[0-9a-f]' * 20}-*"):

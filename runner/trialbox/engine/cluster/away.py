@@ -14,7 +14,7 @@ from trialbox.engine.cluster import parcel
 from trialbox.engine.cluster.boxes import sha256_of
 from trialbox.engine.cluster.messages import Handover
 from trialbox.store.durable import durable, sync_folder, write_text
-from trialbox.store.folder import AWAY, RESULT, UNGRADED, RunFolder, trial_path
+from trialbox.store.folder import AWAY, CALLS, RESULT, UNGRADED, RunFolder, trial_path
 
 APART = "ran on another worker than the rest of its task and repeat"
 
@@ -67,14 +67,8 @@ class Away:
         if not any(self._path.glob("*.json")):
             shutil.rmtree(self._path, ignore_errors=True)
 
-    def give_up(self, is_meant: bool) -> None:
-        """For resuming without the cluster."""
-        if (outstanding := self.outstanding()) and not is_meant:
-            raise InputError(
-                f"{len(outstanding)} of the run's trials are with a cluster's workers, and may be running or done. Add "
-                "--cluster ADDRESS to collect them. If that cluster is gone, --cluster none runs them again here."
-            )
-        for handover in outstanding:
+    def give_up(self) -> None:
+        for handover in self.outstanding():
             self.lose(handover, "the run was resumed without its cluster")
         self.tidy()
 
@@ -103,11 +97,14 @@ class Away:
         for number, attempt in enumerate(attempts, handover.first):
             if attempt.name != str(number):
                 raise InputError(f"attempt {number} is missing")
+            if any((attempt / name).is_dir() for name in (RESULT, UNGRADED, CALLS)):
+                raise InputError(f"attempt {number} has a folder in a file's place")
             self._stamp(attempt / UNGRADED, handover, partners)
             result = self._stamp(attempt / RESULT, handover, partners)
         for name, path in parcel.files_in(staged / logs, staged).items():
-            (run / name).parent.mkdir(parents=True, exist_ok=True)
-            path.replace(run / name)
+            with suppress(FileExistsError, IsADirectoryError, NotADirectoryError):  # Another worker's logs are there.
+                (run / name).parent.mkdir(parents=True, exist_ok=True)
+                path.replace(run / name)
         (run / trial).mkdir(parents=True, exist_ok=True)
         for name in (*(attempt.name for attempt in attempts), *[parcel.CHECKPOINTS] * bool(attempts)):
             with suppress(FileNotFoundError):
@@ -125,7 +122,7 @@ class Away:
         trial, number = trial_path(handover.slot), int(path.parent.name)
         try:
             record = TrialResult.model_validate_json(path.read_bytes())
-        except (ValueError, IsADirectoryError):
+        except ValueError:
             raise InputError(f"its {path.name} is not a trial's result") from None
         folders = [*(one.folder for one in record.earlier_attempts), record.folder]
         is_its_own = all(getattr(record, name) == value for name, value in handover.slot)

@@ -19,7 +19,6 @@ from trialbox.engine.cluster.briefing import brief_of
 from trialbox.engine.cluster.crew import Crew
 from trialbox.engine.cluster.dispatch import Dispatch
 from trialbox.engine.cluster.line import connect
-from trialbox.engine.cluster.member import Member
 from trialbox.engine.cluster.messages import SUITE, Setting
 from trialbox.engine.cluster.purse import Purse
 from trialbox.engine.judges import Judges
@@ -69,15 +68,7 @@ class Cluster:
         return describe_run(self.selection, self.settings, self.bench, self.setting.routes, roots, jobs, run)
 
     def carry_out(self, programme: Programme, progress: Progress) -> None:
-        folder, meta = programme.folder, programme.folder.meta()
-
-        def enlist(member: Member) -> None:
-            nonlocal meta
-            if member.offer and meta.workers.get(member.name) != member.offer.isolation:
-                meta = meta.model_copy(update={"workers": meta.workers | {member.name: member.offer.isolation}})
-                folder.write_meta(meta)
-
-        dispatch = Dispatch(self.crew, programme, self.settings, progress, enlist)
+        dispatch = Dispatch(self.crew, programme, self.settings, progress)
         try:
             self.background.run(dispatch.carry_out())
         except StoppedError:
@@ -86,7 +77,7 @@ class Cluster:
             self.background.run(dispatch.wind_down(HURRIED if isinstance(error, KeyboardInterrupt) else UNHURRIED))
             raise
         finally:
-            Away(folder).tidy()
+            Away(programme.folder).tidy()
 
 
 @contextmanager

@@ -36,11 +36,10 @@ class Crew:
         self.members: dict[str, Member] = {}
         self.record = record
         self.away = {handover.ticket: handover for handover in inherited}
-        self.inherited = set(self.away)
-        """The tickets in `away` that an earlier client handed over."""
         self.setting: Setting | None = None
         self.is_stopping, self.transfers = False, asyncio.Semaphore(TRANSFERS)
         self._lost: dict[str, float] = {}
+        self._is_over = False
         self._changed = asyncio.Event()
         self._tasks: set[asyncio.Task[Any]] = set()
         self._watching: asyncio.Task[None] | None = None
@@ -131,7 +130,7 @@ class Crew:
         if self.purse:
             self.purse.write_off(member.address)
             self.answer_calls()
-        if member.status and not member.problem and not self.is_stopping:
+        if member.status and not member.problem and not self._is_over:
             self._lost[member.name] = time.monotonic()
             self._progress.write(f"Worker {member.name} was lost: {member.gone}.")
         self.stir()
@@ -153,7 +152,7 @@ class Crew:
                 self._progress.write(f"Worker {member.name} joined: {offer.isolation.backend}, {offer.seats} at once")
         elif status.said and not member.offer and not self.setting:
             self._progress.preparing(f"{member.name}, {status.said}")
-        if status.offer or not before or running_in(status) != running_in(before):
+        if status.offer or not before or status.running != before.running:
             self.stir()
 
     def answer_calls(self) -> None:
@@ -166,13 +165,9 @@ class Crew:
             member.stir()
 
     async def disband(self) -> None:
-        """A worker that does not hear this finds out by the silence."""
-        seconds, self.is_stopping = 0.3 if self.is_stopping else 5, True
-        if leaving := [self.spawn(one.leave()) for one in self.members.values() if not one.gone]:
-            await asyncio.wait(leaving, timeout=seconds)
+        """Trials that were not stopped go on. A worker that is not told finds out by the silence."""
+        present, self._is_over = [one for one in self.members.values() if one.status and not one.gone], True
         for task in (*self._tasks, *(member.life for member in self.members.values())):
             task.cancel()
-
-
-def running_in(status: Status) -> set[str]:
-    return {ticket for ticket, one in status.trials.items() if one.size is None}
+        if leaving := [self.spawn(one.leave()) for one in present if self.is_stopping or not one.is_busy]:
+            await asyncio.wait(leaving, timeout=0.3 if self.is_stopping else 5)

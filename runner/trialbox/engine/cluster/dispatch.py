@@ -3,13 +3,13 @@
 import asyncio
 import math
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Coroutine, Iterable
 from typing import Any
 
 from trialbox.core.errors import InputError
 from trialbox.core.results import Slot, TrialResult
 from trialbox.engine.cluster.away import Away
-from trialbox.engine.cluster.crew import Crew, running_in
+from trialbox.engine.cluster.crew import Crew
 from trialbox.engine.cluster.member import LostError, Member
 from trialbox.engine.cluster.messages import Handover, Underway
 from trialbox.engine.cluster.queues import Block, Queues, block_of
@@ -19,12 +19,9 @@ from trialbox.settings import Settings
 
 
 class Dispatch:
-    def __init__(
-        self, crew: Crew, programme: Programme, settings: Settings, progress: Progress, enlist: Callable[[Member], None]
-    ) -> None:
-        """`enlist` is called before each trial that a worker gets."""
+    def __init__(self, crew: Crew, programme: Programme, settings: Settings, progress: Progress) -> None:
         self._crew, self._programme, self._settings, self._progress = crew, programme, settings, progress
-        self._enlist, self._away, self._queues = enlist, Away(programme.folder), Queues()
+        self._meta, self._away, self._queues = programme.folder.meta(), Away(programme.folder), Queues()
         crew.record = self._away
         self._inherited = {handover.slot.order: handover for handover in crew.away.values()}
         self._places: dict[Block, set[str | None]] = defaultdict(set)
@@ -77,16 +74,16 @@ class Dispatch:
         self._queues.keep_only(self._crew.expects())
         load, on_machine = Counter(filter(None, self._seated.values())), Counter[str]()
         for member in self._crew.members.values():
-            load[member] += len(running_in(member.status) & self._crew.inherited) if member.status else 0
+            load[member] += member.inherited
             on_machine[member.offer.machine if member.offer else ""] += load[member]
         room = (self._settings.jobs or math.inf) - load.total()
         turns = deque(sorted((one for one in self._crew.members.values() if one.is_ready), key=load.__getitem__))
+        self._enlist(turns)
         while turns and room > 0:
             offer = (member := turns.popleft()).offer
             assert offer
             has_room = load[member] < offer.seats and on_machine[offer.machine] < (offer.machine_seats or math.inf)
             if has_room and (slot := self._queues.take(member.name)):
-                self._enlist(member)
                 self._seat(self._hand_over(member, slot), slot, member)
                 load[member], on_machine[offer.machine], room = (
                     load[member] + 1,
@@ -94,6 +91,12 @@ class Dispatch:
                     room - 1,
                 )
                 turns.append(member)
+
+    def _enlist(self, members: Iterable[Member]) -> None:
+        known = self._meta.workers
+        if new := {one.name: one.offer.isolation for one in members if one.offer and one.name not in known}:
+            self._meta = self._meta.model_copy(update={"workers": known | new})
+            self._programme.folder.write_meta(self._meta)
 
     async def _hand_over(self, member: Member, slot: Slot) -> None:
         retries = self._settings.retries - self._attempts[slot.order]

@@ -36,7 +36,7 @@ class Line:
 
     async def open(self) -> None:
         await self._pool.start()
-        await self._scheduler.ncores()
+        await asyncio.wait_for(self._scheduler.ncores(), ROSTER_SECONDS + 5)
 
     async def addresses(self) -> set[str]:
         """Raises OSError if the scheduler is gone."""
@@ -81,11 +81,9 @@ async def connect(address: str, arguments: dict[str, Any]) -> Line:
     line = Line(address, arguments)
     try:
         await line.open()
-    except OSError as error:
+    except Exception as error:  # Another kind of server may answer anything.
         await line.close()
-        raise InputError(
-            f"--cluster: no scheduler answers at {address}: {error.__cause__ or error}. Start `dask scheduler` there"
-            f"{', and check that both have certificates from one authority' * address.startswith('tls')}.",
-            "unreachable",
-        ) from None
+        fix = "Start `dask scheduler` there" + ", with certificates from one authority" * address.startswith("tls")
+        why = type(error.__cause__ or error).__name__
+        raise InputError(f"--cluster: no scheduler answers at {address} ({why}). {fix}.", "unreachable") from None
     return line

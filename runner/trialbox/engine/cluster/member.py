@@ -26,7 +26,7 @@ class Member:
         self.offer: Offer | None = None
         self.status: Status | None = None
         self.problem, self.gone = "", ""
-        self._stirred = asyncio.Event()
+        self._stirred, self._had = asyncio.Event(), set[str]()
         self._unsent: dict[str, Handover] = {}
         self._followed: dict[str, asyncio.Queue[Underway | LostError]] = {}
         self._sending: dict[str, asyncio.Task[None]] = {}
@@ -35,6 +35,15 @@ class Member:
     @property
     def is_ready(self) -> bool:
         return bool(self.offer and not self.problem and not self.gone)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._unsent or (self.status and self.status.running))
+
+    @property
+    def inherited(self) -> int:
+        """How many trials it is running that it had when it joined."""
+        return len(self._had.intersection(self.status.running)) if self._had and self.status else 0
 
     def stir(self) -> None:
         """Its orders have changed."""
@@ -50,6 +59,7 @@ class Member:
                         await self._exchange()
                 except ForgottenError:
                     self.offer = self.status = None
+                    self._stop_sending()
         except (UnansweredError, ValidationError) as error:
             why = str(error) if isinstance(error, UnansweredError) else "its answer cannot be read"
             if not self.status or isinstance(error, ValidationError):
@@ -58,9 +68,12 @@ class Member:
             self.gone = why
             for queue in self._followed.values():
                 queue.put_nowait(LostError(why))
-            for sending in self._sending.values():
-                sending.cancel()
+            self._stop_sending()
             self._crew.parted(self)
+
+    def _stop_sending(self) -> None:
+        while self._sending:
+            self._sending.popitem()[1].cancel()
 
     async def _greet(self) -> bool:
         if not is_safe(self.address):
@@ -70,7 +83,9 @@ class Member:
             await self._line.install(self.address)
             theirs = (await self._line.ask(self.address, "edition")).decode(errors="replace")
         except (UnansweredError, ForgottenError) as error:
-            raise UnansweredError(f"it cannot load trialbox {edition()}: {error}. Install that there.") from None
+            raise UnansweredError(
+                f"it cannot load trialbox {edition()}, or the scheduler cannot reach it: {error}"
+            ) from None
         if theirs != edition():
             self._crew.refuse(self, f"it has trialbox {theirs}, and this is {edition()}. Install the same on both.")
         return theirs == edition()
@@ -100,14 +115,14 @@ class Member:
         if not asking.done():
             return
         status = Status.model_validate_json(asking.result())
-        if any(one.size is None and ticket not in self._crew.away for ticket, one in status.trials.items() if is_first):
+        if is_first and status.running - self._crew.away.keys():
             # It was given up for lost, and its trials are now another's.
             await self.leave()
             raise ForgottenError
         # One that was on its way when the worker forgot the run may have begun, so it is not sent again.
         for ticket in list(self._unsent) if is_first else [handover.ticket for handover in orders.start]:
             self._unsent.pop(ticket, None)
-        before, self.status = self.status, status
+        before, self.status, self._had = self.status, status, status.running if is_first else self._had
         for ticket, queue in self._followed.items():
             if ticket not in status.trials and ticket not in self._unsent:
                 queue.put_nowait(LostError(status.problem or "it no longer has the trial"))

@@ -132,6 +132,10 @@ class Status(Frozen):
     dearest: float
     trials: dict[Token, Underway]
 
+    @property
+    def running(self) -> set[str]:
+        return {ticket for ticket, one in self.trials.items() if one.size is None}
+
 
 class Piece(Frozen):
     """Of a blob on its way to a worker, or of a parcel on its way back."""

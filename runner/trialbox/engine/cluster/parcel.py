@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import IO
 
-from trialbox.core.errors import InputError
+from trialbox.core.errors import InputError, is_disk_full
 from trialbox.store.durable import PARTIAL
 from trialbox.tasks.shared import is_plain_name
 
@@ -48,5 +48,7 @@ def extract(parcel: Path, folder: Path, belongs: Callable[[str], bool]) -> None:
                     shutil.copyfileobj(archive.extractfile(member) or io.BytesIO(), file)
                     file.flush()
                     os.fsync(file.fileno())
-    except (tarfile.TarError, FileExistsError, NotADirectoryError) as error:
+    except (tarfile.TarError, OSError, UnicodeError) as error:
+        if is_disk_full(error):
+            raise
         raise InputError(f"it is not a whole archive of files ({type(error).__name__})") from None

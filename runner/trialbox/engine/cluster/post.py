@@ -60,7 +60,7 @@ class Post:
                     self._stir()
                 if not self._attending and time.monotonic() > self._heard + PATIENCE:
                     self._tab.refuse_all()
-                    if not self._station.running:
+                    if len(self._station.running) <= len(self.inbox.wanted()):  # None runs, or each waits for files.
                         break
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._leaving.wait(), SMALL_NEWS_SECONDS)
