@@ -163,7 +163,7 @@ def test_harbor_accepts_every_agents_transcript(any_backend, scripted):
     look = f"echo {IMAGE} | base64 -d >a.png"
     moves = [look, ("Read", {"file_path": "/workspace/a.png"}), ("Agent", {"description": "Help", "prompt": "Say hi."})]
     url = scripted.serve(lambda said: moves if "Fix add" in said else [])
-    agents = [*AGENTS, *EXAMPLES.iterdir(), "oracle", "nop"]
+    agents = [*AGENTS, *(path.parent for path in EXAMPLES.glob("*/adapter.toml")), "oracle", "nop"]
     options = ("--model", "openai/m", "--base-url", url, "--max-steps", 6, "--price", "1,1,1")
     results = by_agent(run(any_backend, files.task(), *agents, options=options))
     document = transcript(results["claudecode"])

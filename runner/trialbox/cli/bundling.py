@@ -15,7 +15,7 @@ def bundle() -> None:
 
 
 @bundle.command()
-@click.argument("tasks", nargs=-1, required=True)
+@options.tasks
 @options.agent
 @click.option("--out", "file", required=True, type=click.Path(path_type=Path), metavar="FILE", help="The bundle.")
 @click.option(

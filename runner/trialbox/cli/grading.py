@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("tasks", nargs=-1, required=True)
+@options.tasks
 @options.rounds
 @options.task
 @options.repository

@@ -6,15 +6,23 @@ from typing import Any
 
 import click
 
+from trialbox.cli import completing
+
 agent = click.option(
     "--agent",
     multiple=True,
     metavar="AGENT[=MODEL]",
+    shell_complete=completing.agents,
     help="codex, claudecode, opencode, gemini, kimi, mini-swe-agent, basic, arc, oracle, nop, NAME@VERSION, a label "
     "from --config, or an adapter's folder or zip. Repeatable.",
 )
 arc_call = click.option("--arc-call", metavar="CALL", help="How ARC adapters are called: compatible, older or newest.")
-backend = click.option("--backend", metavar="NAME", help="auto (the default), docker, bwrap, seatbelt or job.")
+backend = click.option(
+    "--backend",
+    metavar="NAME",
+    shell_complete=completing.backends,
+    help="auto (the default), docker, bwrap, seatbelt or job.",
+)
 config = click.option("--config", type=click.Path(path_type=Path), help="A TOML, JSON or YAML file of these settings.")
 jobs = click.option("--jobs", type=int, metavar="N", help="Trials at once. Default: as many as the machine can hold.")
 out = click.option("--out", metavar="DIR", help="The run's folder. Default: a new one under results/.")
@@ -44,6 +52,7 @@ grader_allow_host = click.option(
 allow_host = click.option(
     "--allow-host", multiple=True, metavar="HOST", help="Let all agents reach NAME or *.DOMAIN. Repeatable."
 )
+tasks = click.argument("tasks", nargs=-1, required=True, shell_complete=completing.suites)
 run_folder = click.argument("run_folder", metavar="RUN", type=click.Path(path_type=Path))
 
 

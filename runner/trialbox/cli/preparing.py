@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from trialbox.cli import options
+from trialbox.cli import completing, options
 
 REAL_AGENTS = ("codex", "claudecode", "opencode")
 
 
 @click.command()
-@click.argument("tasks", nargs=-1)
+@click.argument("tasks", nargs=-1, shell_complete=completing.suites)
 @options.agent
 @options.task
 @options.repository
