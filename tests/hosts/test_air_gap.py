@@ -108,7 +108,7 @@ def test_three_real_agents_run_from_a_bundle_and_the_results_come_back(bundle, b
     assert [(result["passed"], result["stop"], result["flags"]) for result in results] == [(True, "finished", [])] * 6
     assert json.loads(Path("far/run_meta.json").read_text())["isolation"]["backend"] == backend
 
-    trialbox("run", *TASKS, "--agent", "nop", "--backend", backend, "--out", "near")
+    trialbox("run", *TASKS, "--agent", "nop", "--backend", "bwrap", "--out", "near")
     rates = {
         one["agent"]: one["pass_rate"]
         for one in json.loads(trialbox("compare", "far", "near", "--json").stdout)["agents"]

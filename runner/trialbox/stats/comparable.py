@@ -48,8 +48,8 @@ def _differences(first: str, one: RunMeta, second: str, other: RunMeta) -> Itera
     for name, meta, rest in ((first, one, other), (second, other, one)):
         if only := meta.tasks.keys() - rest.tasks.keys():
             yield f"the tasks differ: only {name} has {_some(only)}"
-    # Two builds from the same pins are only noted. These are another image, or one machine's own tools.
-    is_given = one.isolation.backend != other.isolation.backend or one.request.rootfs or other.request.rootfs
+    # Two builds from the same pins are only noted. These are another image.
+    is_given = one.request.rootfs or other.request.rootfs
     shared = ((task, one.tasks[task], other.tasks[task]) for task in one.tasks.keys() & other.tasks.keys())
     if unlike := [task for task, a, b in shared if a.environment != b.environment and (is_given or a.image)]:
         yield f"the environments of {_some(unlike)} differ between {first} and {second}"

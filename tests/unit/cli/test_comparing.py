@@ -79,7 +79,6 @@ def test_the_same_agent_in_two_runs_is_told_apart_and_circumstances_are_noted():
         ({"network": Network(grader=("example.org",))}, "hosts that graders could reach"),
         ({"isolation": box("network")}, "did not enforce: none in x, network in y"),
         ({"isolation": box("memory")}, "did not enforce: none in x, memory in y"),
-        (first_task(environment="host:1") | {"isolation": box(backend="bwrap")}, "environments of task 't0' differ"),
         ({"driver": ROUTE}, "the supervising driver: none in x, openai/j in y"),
         ({"rounds": Bounds(plan=1, work=2)}, "the rounds of supervision"),
         ({"mcp_servers": {"words": "d"}}, "the MCP servers: none in x, words"),
