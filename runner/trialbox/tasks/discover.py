@@ -23,7 +23,7 @@ from trialbox.tasks.checkout import Checkout
 from trialbox.tasks.native import TASK_FILES
 from trialbox.tasks.one_file_keys import YAML, is_meant_as_task
 from trialbox.tasks.project.folders import SUFFIX, packs_in
-from trialbox.tasks.shared import SHARED
+from trialbox.tasks.shared import SHARED, forget_bases
 from trialbox.tasks.slips import slip_in
 
 _PACKED = "packed"
@@ -59,6 +59,7 @@ def find_tasks(
     sources: Sequence[str], settings: Settings | None = None, pinned: Repository | None = None
 ) -> list[Found]:
     """One-file tasks take their repository from the settings, unless a run has pinned it."""
+    forget_bases()
     found: dict[str, Found] = {}
     seen = set()
     for task in (task for tasks in check_each(_below, sources) for task in tasks):

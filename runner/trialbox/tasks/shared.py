@@ -7,6 +7,7 @@ Each file, and the listing of each folder below, is in `_shared/objects/` under 
 import json
 import os
 import re
+import sys
 from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
@@ -32,10 +33,20 @@ def base_tree(source: Path, name: str) -> Tree:
         raise InputError(f"{source}: base: {name!r} is not a plain name. Give that of a folder in {SHARED}/.")
     for above in source.resolve().parents[1:]:
         if (folder := above / SHARED / name).is_dir():
-            return read_tree(_unlinked(folder))
+            return _folder_tree(_unlinked(folder))
         if (manifest := above / SHARED / f"{name}.json").is_file():
             return _stored_tree(_unlinked(manifest))
     raise InputError(f"{source}: base: no folder above the task has {SHARED}/{name}. Copy that along with the task.")
+
+
+@lru_cache(maxsize=16)
+def _folder_tree(folder: Path) -> Tree:
+    return read_tree(folder)
+
+
+def forget_bases() -> None:
+    """Tasks that are found together read their base once. It may have been edited before the next search."""
+    _folder_tree.cache_clear()
 
 
 def _unlinked(path: Path) -> Path:
@@ -51,7 +62,7 @@ def _stored_tree(manifest: Path) -> Tree:
     while pending:
         prefix, listing = pending.pop()
         for name, entry, below in listing:
-            tree[prefix + name] = entry
+            tree[sys.intern(prefix + name)] = entry  # Hundreds of tasks may have the path.
             if below:
                 pending.append((f"{prefix}{name}/", _listing(objects, below)))
         if len(tree) > MOST_PATHS:

@@ -16,6 +16,7 @@ from support.swebench import commit, git
 from trialbox import registry
 from trialbox.core.errors import FaultError, InputError
 from trialbox.core.tree import FOLDER, Entry, file_of, overlay, read_tree
+from trialbox.tasks.discover import find_tasks, select_tasks
 from trialbox.tasks.gitrepo import tree_at
 from trialbox.tasks.importing import NewTask, import_tasks
 from trialbox.tasks.shared import Store, base_tree
@@ -94,6 +95,17 @@ def test_workspaces_share_what_they_have_in_common():
     second = store.add(other)
     assert (base_tree(TASK, first), base_tree(TASK, second)) == (TREE, other)
     assert len(os.listdir("set/_shared/objects")) == before + 1
+
+
+def test_tasks_read_a_shared_folder_once_and_the_next_search_reads_it_again():
+    task = {"task.toml": f'base = "app"\n{files.TASK}', "prompt.md": "Fix it."}
+    for name in ("one", "two"):
+        files.write(f"set/{name}", task)
+    for content in (b"first", b"later"):
+        files.write("set/_shared/app", {"calc.py": content})
+        one, two = (task.workspace["calc.py"] for task in select_tasks(find_tasks(["set"]), ()))
+        assert one is two
+        assert one.read() == content
 
 
 def test_changed_content_is_noticed_on_loading_and_on_reading():
