@@ -38,7 +38,7 @@ port, token, path, calls = sys.argv[1:]
 body, connection, times = sys.stdin.buffer.read(), http.client.HTTPConnection("127.0.0.1", int(port)), []
 for _ in range(int(calls)):
     start = time.perf_counter()
-    connection.request("POST", path, body, {"authorization": "Bearer " + token})
+    connection.request("POST", path, body, {"authorization": "Bearer " + token, "content-type": "application/json"})
     assert b"forty-two" in (reply := connection.getresponse().read()), reply
     times.append(time.perf_counter() - start)
 print(statistics.median(times), times[0])
