@@ -64,7 +64,8 @@ def test_the_short_forms_that_trialbox_takes_pass():
         assert load_settings({}, Path(name)).judge.model
     validator("config").validate(tomllib.loads(CONFIG))
     validator("config").validate(json.loads(dotted))
-    assert validate(OneFile, table := yaml.safe_load(ONE_FILE), "").task_id == "7"
+    table = yaml.safe_load(ONE_FILE)
+    assert validate(OneFile, table, "").task_id == "7"
     validator("one-file-task").validate(table)
 
 

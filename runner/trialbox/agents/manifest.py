@@ -26,6 +26,9 @@ def read_manifest(given: Path | Manifest, source: Path, entry: AgentEntry, tree:
     for name in manifest.home:
         if name != PurePosixPath(name).as_posix() or {"", ".", "..", "~"} & set(name.split("/")):
             problems.add(f"home: {name!r} must be a plain path below the home folder.")
+    for name in manifest.env | entry.env:
+        if not name or "=" in name:
+            problems.add(f'env: {name!r} is no variable\'s name. Write NAME = "value".')
     for problem in _mistakes(manifest.command, tree):
         problems.add(f"command: {problem}")
     with problems:
@@ -75,6 +78,8 @@ def _install(manifest: Manifest, tree: Tree) -> Install:
 
 def _mistakes(command: Sequence[str], tree: Tree) -> Iterator[str]:
     """An agent that cannot even start would be scored as one that failed."""
+    if command and not command[0].strip():
+        yield "its first word is empty. Name a program."
     for index, word in enumerate(command):
         mark, _, name = word.partition("/")
         entry = tree.get(normpath(name))

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from trialbox.core.errors import InputError, whole
-from trialbox.core.text_files import MAX_TEXT_MB
+from trialbox.core.text_files import MAX_TEXT_MB, pasted
 from trialbox.core.text_files import read_text as read_text
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -63,6 +63,7 @@ def parse_json(text: str, source: object, advice: str = "") -> Any:
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " * ("\n" in text.rstrip())
         place = f"{error.msg.removesuffix(' at')}, at {line}column {error.colno}"
+        advice = pasted(text, error.lineno) * bool(line) or advice
         raise InputError(f"{source}: not JSON ({place}). {advice}".rstrip()) from None
     except ValueError as error:
         raise InputError(f"{source}: {error}") from None
@@ -77,7 +78,8 @@ def _parse_toml(text: str, source: object) -> Any:
             raise RecursionError
         return _shallow(tomllib.loads(text))
     except ValueError as error:
-        hint = next((hint for signs, hint in _TOML_HINTS.items() if re.match(signs, str(error))), "")
+        hint = "".join(pasted(text, int(line)) for line in re.findall(r"\(at line (\d+)", str(error)))
+        hint = hint or next((hint for signs, hint in _TOML_HINTS.items() if re.match(signs, str(error))), "")
         raise InputError(f"{source}: {error}. {hint}".rstrip()) from None
     except RecursionError:
         raise InputError(f"{source}: {TOO_DEEP}.") from None

@@ -105,7 +105,9 @@ def code_of(error: BaseException) -> Code:
 
 def nearest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str:
     """A sentence that offers the nearest choice, or nothing if none is near."""
-    return "".join(f"Did you mean {near!r}?" for near in get_close_matches(word, list(choices), 1, likeness))
+    known = list(choices)
+    found = get_close_matches(word, known, 1, likeness) or get_close_matches(word.lower(), known, 1, likeness)
+    return "".join(f"Did you mean {near!r}?" for near in found)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

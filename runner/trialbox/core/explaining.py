@@ -43,9 +43,13 @@ def _complaint(problem: ErrorDetails, key: str) -> str:
         case "tuple_type":
             form = f"[[{key}]]" if isinstance(given, dict) else f'{problem["loc"][-1]} = ["...", "..."]'
             return f"must be a list, as in {form}."
+        case "string_type" | "int_type" | "float_type" | "bool_type" if given is None:
+            return "has no value. Give one, or remove the key."
+        case "string_pattern_mismatch" if not given.strip():
+            return "must not be empty."
         case "model_type" | "dict_type":
             return "must be a table of keys and values."
-        case "string_type" if not isinstance(given, dict | list | None):
+        case "string_type" if not isinstance(given, dict | list):
             return "must be text. Put it in quotes."
         case "int_type" | "float_type" if isinstance(given, str):
             return "must be a number, without quotes, units or a leading zero."

@@ -4,7 +4,7 @@ from typing import Any
 
 import yaml
 
-from trialbox.core.yaml_text import Loader, parse_yaml, refusal
+from trialbox.core.yaml_text import Loader, RefusalError, parse_yaml
 
 
 class Text(str):
@@ -25,7 +25,7 @@ class _Loader(Loader):
 
     def table(self, node: yaml.Node) -> Table:
         if not isinstance(node, yaml.MappingNode):
-            raise refusal("expected keys and values", node)
+            raise RefusalError("expected keys and values", node)
         lines = {key.value: key.start_mark.line + 1 for key, _ in node.value}
         table = Table((str(key), value) for key, value in self.construct_mapping(node, deep=True).items())
         table.line, table.lines = node.start_mark.line + 1, lines

@@ -9,6 +9,14 @@ from trialbox.core.errors import InputError, nearest
 
 MAX_TEXT_MB = 64
 _HEAD = 1 << 20
+_PASTED = {
+    "\u00a0": "a no-break space. Type a plain one",
+    "\u3000": "a full-width space. Type a plain one",
+    "\u200b": "a zero-width space. Type the line again",
+    "\ufeff": "a byte-order mark. Type the line again",
+    "\u201c": "a curly quote. Type a straight one",
+    "```": "a Markdown fence. Remove it",
+}
 
 
 def read_text(path: Path, most_mb: int = MAX_TEXT_MB) -> str:
@@ -47,6 +55,12 @@ def decode(content: bytes, source: object) -> str:
     if "\0" in text:
         raise InputError(f"{source}: not UTF-8 text (it holds NUL bytes). Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def pasted(text: str, line: int) -> str:
+    """A sentence on what an editor hardly shows, if that is in a line that does not parse or in the one before."""
+    near = reversed(list(enumerate(text.split("\n")[:line], 1))[-2:])
+    return next((f"Line {n} has {what}." for n, one in near for sign, what in _PASTED.items() if sign in one), "")
 
 
 def _meant(path: Path) -> str:

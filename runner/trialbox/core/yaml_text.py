@@ -8,6 +8,7 @@ from yaml.resolver import BaseResolver
 
 from trialbox.core.documents import MAX_DEPTH, TOO_DEEP
 from trialbox.core.errors import InputError
+from trialbox.core.text_files import pasted
 
 MAX_REPEATED = 1_000_000
 """Characters, in all that a file's aliases stand for."""
@@ -23,8 +24,9 @@ _HINTS = {
 }
 
 
-def refusal(problem: str, place: Any) -> yaml.MarkedYAMLError:
-    return yaml.MarkedYAMLError(problem=problem, problem_mark=place.start_mark)
+class RefusalError(yaml.MarkedYAMLError):
+    def __init__(self, problem: str, place: Any) -> None:
+        super().__init__(problem=problem, problem_mark=place.start_mark)
 
 
 class Loader(yaml.SafeLoader):
@@ -38,21 +40,23 @@ class Loader(yaml.SafeLoader):
         event, before = self.peek_event(), self._size  # type: ignore[no-untyped-call]
         self._depth += 1
         if self._depth > MAX_DEPTH + 1:
-            raise refusal(TOO_DEEP, event)
+            raise RefusalError(TOO_DEEP, event)
         node = super().compose_node(parent, index)
         self._depth -= 1
         if isinstance(event, yaml.AliasEvent):
             if node not in self._sizes:
-                raise refusal(f"*{event.anchor} is inside what it stands for", event)
+                raise RefusalError(f"*{event.anchor} is inside what it stands for", event)
             self._size, self._repeated = before + self._sizes[node], self._repeated + self._sizes[node]
             if self._repeated > MAX_REPEATED:
-                raise refusal(f"its anchors are repeated to more than {MAX_REPEATED:,} characters. Use fewer", event)
+                raise RefusalError(
+                    f"its anchors are repeated to more than {MAX_REPEATED:,} characters. Use fewer", event
+                )
             return node
         self._size += 1 + len(getattr(event, "value", ""))
         if event.anchor:
             self._sizes[node] = self._size - before
         if isinstance(node, yaml.MappingNode):
-            key_lines(node)
+            _refuse_repeats(node)
         return node
 
     def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
@@ -72,19 +76,18 @@ class Loader(yaml.SafeLoader):
         try:
             return super().construct_object(node, deep)
         except (ValueError, LookupError, AttributeError, TypeError):
-            raise refusal(f"this is no valid {node.tag.removeprefix(_TAG)}", node) from None
+            raise RefusalError(f"this is no valid {node.tag.removeprefix(_TAG)}", node) from None
 
 
-def key_lines(node: yaml.MappingNode) -> dict[str, int]:
+def _refuse_repeats(node: yaml.MappingNode) -> None:
     """Of a key that is given twice, YAML would keep the last."""
     lines: dict[str, int] = {}
     for key, _ in node.value:
         if not isinstance(key, yaml.ScalarNode):
-            raise refusal("a key must be text", key)
+            raise RefusalError("a key must be text", key)
         if key.value in lines:
-            raise refusal(f"the key {key.value!r} is given twice, first on line {lines[key.value]}. Keep one", key)
+            raise RefusalError(f"the key {key.value!r} is given twice, first on line {lines[key.value]}. Keep one", key)
         lines[key.value] = key.start_mark.line + 1
-    return lines
 
 
 def parse_yaml(text: str, source: object, loader: type[Loader] = Loader) -> Any:
@@ -93,8 +96,9 @@ def parse_yaml(text: str, source: object, loader: type[Loader] = Loader) -> Any:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         within = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
-        hint = next((f" {hint}" for sign, hint in _HINTS.items() if sign in f"{error.problem}{within}"), "")
-        raise InputError(f"{source}:{line}: bad YAML: {error.problem}{within}.{hint}") from None
+        hints = (hint for sign, hint in _HINTS.items() if sign in f"{error.problem}{within}")
+        hint = "" if isinstance(error, RefusalError) else pasted(text, line) or next(hints, "")
+        raise InputError(f"{source}:{line}: bad YAML: {error.problem}{within}. {hint}".rstrip()) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise InputError(f"{source}:{line}: bad YAML: the character #x{error.character:04x} is not allowed.") from None

@@ -37,6 +37,8 @@ def _members(archive: zipfile.ZipFile, path: Path) -> dict[str, Entry]:
         parts = [part for part in member.filename.split("/") if part not in ("", ".")]
         if member.filename.startswith("/") or ".." in parts:
             raise InputError(f"{path}: Uploaded zip contains an invalid agent path: {member.filename!r}.")
+        if member.header_offset < 0:
+            raise zipfile.BadZipFile("its start is missing")
         if len(parts) > MAX_FOLDERS:
             raise InputError(f"{path}: {member.filename[:60]!r}... is over {MAX_FOLDERS} folders deep. Leave it out.")
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # They unpack with no bound.
