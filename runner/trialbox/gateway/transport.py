@@ -18,6 +18,7 @@ SCRIPTED_HEADER = "x-trialbox-scripted"
 _KEPT_HEADERS = ("anthropic-version", "anthropic-beta", "openai-beta", "x-openai-internal-codex-responses-lite")
 _KEY_HEADERS = {"anthropic": "x-api-key", "gemini": "x-goog-api-key"}
 _BROKEN = (aiohttp.ClientError, TimeoutError)
+MAX_REPLY_MB = 128
 CONNECT_SECONDS, SILENT_SECONDS = 10, 600
 """The second is for streams, as in the providers' own clients. A whole reply is silent until it is done."""
 
@@ -71,8 +72,7 @@ class Transport:
                 timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS, sock_read=silence),
             )
             if response.status >= 300:
-                async with response:
-                    text = (await response.read()).decode(errors="replace")
+                text = (await Reply(False, _chunks(response)).read()).decode(errors="replace")
                 status = 404 if response.status < 400 else 401 if "API_KEY_INVALID" in text else response.status
                 raise UpstreamError(status, text, asked_pause(response.headers, text))
         except _BROKEN as error:
@@ -81,9 +81,12 @@ class Transport:
 
 
 async def _chunks(response: aiohttp.ClientResponse) -> AsyncGenerator[bytes, None]:
+    size = 0
     try:
         async with response:
             async for chunk in response.content.iter_any():
+                if (size := size + len(chunk)) > MAX_REPLY_MB << 20:  # No outage, since an agent can ask for it.
+                    raise UpstreamError(413, f"the reply has more than {MAX_REPLY_MB} MB")
                 yield chunk
     except _BROKEN as error:
         raise unreachable(error) from None

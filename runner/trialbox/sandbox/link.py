@@ -88,8 +88,11 @@ class Link:
         try:
             while data := self._pipe.receive():
                 self._has_answered = True
-                for frame in unpacker.feed(data):
-                    self._dispatch(*frame)
+                try:
+                    for frame in unpacker.feed(data):
+                        self._dispatch(*frame)
+                except (ValueError, LookupError) as error:
+                    raise SandboxDiedError(f"the sandbox sent what its keeper does not: {data[:80]!r}") from error
             if self._closed:
                 raise FaultError("sandbox", "the sandbox was closed")
             if self.exceeded == "memory_limit":

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import Base64Bytes, StringConstraints
 
-from trialbox.core.documents import read_document, validate
+from trialbox.core.documents import read_stored, validate
 from trialbox.core.environment import Environment
 from trialbox.core.frozen import Frozen, digest_of
 from trialbox.core.limits import Limits
@@ -96,11 +96,11 @@ def file_of(suite: Path, task_id: str) -> Path:
 
 
 def ids_in(suite: Path) -> tuple[str, ...]:
-    return validate(_Index, read_document(suite / _INDEX), suite / _INDEX).tasks
+    return validate(_Index, read_stored(suite / _INDEX), suite / _INDEX).tasks
 
 
 def load(path: Path) -> Task:
-    packed = validate(_Task, read_document(path), path)
+    packed = validate(_Task, read_stored(path), path)
     values = {name: value for name, value in packed if name not in TaskRef.model_fields}
     values |= {name: base_tree(path, values[name]) for name in _TREES if values[name] is not None}
     values["servers"] = {name: Server(one.entry, base_tree(path, one.files)) for name, one in packed.servers.items()}

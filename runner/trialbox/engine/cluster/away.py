@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from trialbox.core.documents import read_document, validate
+from trialbox.core.documents import read_stored, validate
 from trialbox.core.errors import InputError, coded
 from trialbox.core.ordering import natural
 from trialbox.core.results import Fault, Slot, TrialResult
@@ -31,7 +31,7 @@ class Away:
         """A client that was killed may have left the record of one that has its score."""
         found = []
         for path in sorted(self._path.glob("*.json")):
-            handover = validate(Handover, read_document(path), path)
+            handover = validate(Handover, read_stored(path), path)
             if (result := self._folder.last_result(self._folder.path / trial_path(handover.slot))) and result.counts:
                 self.forget(handover)
             else:
@@ -130,7 +130,7 @@ class Away:
             raise InputError(f"its {path.name} is another trial's")
         news: dict[str, object]
         if (saved := self._folder.path / record.folder / UNGRADED).exists():  # Only the grading was left.
-            news = {"worker": validate(TrialResult, read_document(saved), saved).worker}
+            news = {"worker": validate(TrialResult, read_stored(saved), saved).worker}
         else:
             apart = (APART,) * bool(set(partners) - {handover.worker})
             news = {"worker": handover.worker, "flags": record.flags + apart, "agent_flags": record.agent_flags + apart}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from trialbox import assets, loaded
 from trialbox.core.agent import Agent
-from trialbox.core.documents import read_document, validate
+from trialbox.core.documents import read_stored, validate
 from trialbox.core.environment import Packages
 from trialbox.core.frozen import digest_of
 from trialbox.core.shipment import Holding, PackedImage, Shipment
@@ -29,7 +29,7 @@ def recipe() -> str:
 
 
 def holding_in(folder: Path) -> Holding:
-    shipment = validate(Shipment, read_document(folder / loaded.SHIPMENT), folder / loaded.SHIPMENT)
+    shipment = validate(Shipment, read_stored(folder / loaded.SHIPMENT), folder / loaded.SHIPMENT)
     return Holding(shipment, folder, (folder / loaded.BLOBS).joinpath)
 
 
