@@ -11,6 +11,8 @@ from pathlib import Path
 from trialbox.core.errors import InputError
 from trialbox.core.sandbox import Say
 
+_WHEELS_ONLY = "On the host only wheels are installed. To build one, use --backend docker or PIP_ONLY_BINARY=:none:."
+
 
 def failure(what: str, output: Iterable[str]) -> InputError:
     return InputError(f"cannot prepare {what}. The last lines were:\n" + "\n".join(f"  {line}" for line in output))
@@ -22,6 +24,7 @@ def run_tool(argv: Sequence[str | Path], what: str, say: Say, cwd: Path | None =
         process = subprocess.Popen(
             argv,
             cwd=cwd,
+            env={"PIP_ONLY_BINARY": ":all:", **os.environ},  # Building a package would run its code on the host.
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -44,4 +47,4 @@ def run_tool(argv: Sequence[str | Path], what: str, say: Say, cwd: Path | None =
                 os.killpg(process.pid, signal.SIGTERM)
             raise
     if process.returncode:
-        raise failure(what, last)
+        raise failure(what, [*last, *[_WHEELS_ONLY] * any("No matching distribution" in line for line in last)])

@@ -6,10 +6,18 @@ from pathlib import Path
 import pytest
 
 from support import files
+from trialbox.core.errors import InputError
 from trialbox.core.sandbox import Command, SandboxSpec
-from trialbox.sandbox.bwrap.backend import fix_for_namespaces
+from trialbox.sandbox.bwrap.backend import fix_for_namespaces, require_version
 from trialbox.sandbox.choose import choose_backend
 from trialbox.settings import Settings
+
+
+def test_a_writable_system_needs_a_version_with_overlays():
+    require_version("bubblewrap 0.9.0", wants_overlay=False)
+    require_version("bubblewrap 0.11.0", wants_overlay=True)
+    with pytest.raises(InputError, match="too old for --writable-system"):
+        require_version("bubblewrap 0.9.0", wants_overlay=True)
 
 
 def test_private_paths_are_hidden_even_inside_the_systems_folders(bwrap):

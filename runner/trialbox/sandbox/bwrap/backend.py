@@ -61,6 +61,7 @@ class BwrapPipe:
 class BwrapBackend:
     def __init__(self, context: Context) -> None:
         self._private, self._roots = context.private, Roots(context, lambda: [self._bwrap, *self._system])
+        self._wants_overlay = context.settings.writable_system
         fleet = Fleet(lambda spec: sandbox_on(BwrapPipe(command_line(self._bwrap, self._system, spec)), spec))
         self.open, self.close = fleet.open, fleet.close
         self.prepare, self.clear = self._roots.prepare, self._roots.cache.clear
@@ -80,8 +81,7 @@ class BwrapBackend:
 
     def probe(self) -> Isolation:
         version = subprocess.run([self._bwrap, "--version"], capture_output=True, text=True, check=False).stdout.strip()
-        if [int(number) for number in re.findall(r"\d+", version)] < [0, 8]:
-            raise InputError(f"{version} is too old. Install 0.8 or later.")
+        require_version(version, self._wants_overlay)
         try:
             with self.open(SandboxSpec(self._roots.bare())) as sandbox:
                 sandbox.kill()
@@ -92,6 +92,12 @@ class BwrapBackend:
     def sweep(self) -> int:
         """A sandbox lives in memory alone, so none can be left."""
         return 0
+
+
+def require_version(version: str, wants_overlay: bool) -> None:
+    least, purpose = (11, " for --writable-system") if wants_overlay else (8, "")
+    if [int(number) for number in re.findall(r"\d+", version)] < [0, least]:
+        raise InputError(f"{version} is too old{purpose}. Install 0.{least} or later.")
 
 
 def fix_for_namespaces(kernel: Path = Path("/proc/sys")) -> str:

@@ -165,5 +165,5 @@ def follow(what: str, events: Iterator[dict[str, Any]], say: Say) -> None:
         for line in filter(None, map(str.strip, str(event.get("stream") or event.get("status") or "").splitlines())):
             last.append(line)
             say(f"{what}: {line}")
-        if "error" in event:
-            raise failure(what, [*last, event["error"]])
+        if error := event.get("errorDetail", {}).get("message") or event.get("error"):  # The second is deprecated.
+            raise failure(what, [*last, error])
