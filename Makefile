@@ -27,6 +27,9 @@ lint:
 bench:  ## The figures in docs/performance.md
 	@$(PYTHON) scripts/bootstrap.py demo
 	$(BIN)/python tests/benchmarks/overhead.py
+	$(BIN)/python tests/benchmarks/against_peers.py
+	$(BIN)/python tests/benchmarks/humaneval.py
+	$(BIN)/python tests/benchmarks/scale.py
 	$(BIN)/python tests/benchmarks/gateway.py
 	$(BIN)/python tests/benchmarks/web.py
 	$(BIN)/python tests/benchmarks/report.py

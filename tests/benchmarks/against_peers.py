@@ -1,6 +1,9 @@
 """trialbox beside Harbor and Inspect AI, in turn, on the same Docker engine. Needs root and the `docker` command."""
 
 import argparse
+import os
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from statistics import median
@@ -50,6 +53,9 @@ if __name__ == "__main__":
     parser.add_argument("--jobs", type=int, nargs="*", default=[4, 1], help="With none, only --help is timed.")
     parser.add_argument("--rounds", type=int, default=3, help="After the first.")
     args = parser.parse_args()
+    if os.geteuid() or subprocess.getstatusoutput("docker compose ls")[0]:
+        print("not measured: the peers need root, a Docker engine and `docker compose`", file=sys.stderr)
+        sys.exit()
     with tempfile.TemporaryDirectory() as folder:
         show("--help", help_times(Path(folder)))
         for jobs in args.jobs:

@@ -15,6 +15,8 @@ TRIALBOX = str(Path(sys.executable).with_name("trialbox"))
 
 class Cost(NamedTuple):
     seconds: float
+    cpu_seconds: float
+    """With those of the children that it waited for, which most sandboxes are not."""
     peak_mb: float
     """Of its largest process."""
 
@@ -25,12 +27,25 @@ def write_files(root, files):
         (root / name).write_text(text)
 
 
+def write_fixes(root, tasks, kind, command):
+    """One-line fixes in root/tasks, with one grader."""
+    for number in range(tasks):
+        files = {
+            "task.toml": f'[[graders]]\nkind = "{kind}"\ncommand = "{command}"\n',
+            "prompt.md": f"Make f(x) in calc.py return x + {number}.\n",
+            "workspace/calc.py": "def f(x):\n    return x - 1\n",
+            "solution/calc.py": f"def f(x):\n    return x + {number}\n",
+            "hidden/test_calc.py": f"from calc import f\n\ndef test_f():\n    assert f(1) == {1 + number}\n",
+        }
+        write_files(root / "tasks" / f"t{number}", files)
+
+
 def cost_of(argv, **options):
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
         with subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **options) as process:
             _, status, usage = os.wait4(process.pid, 0)
-        cost = Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+        cost = Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
         if status:
             output.seek(0)
             sys.exit(f"{output.read()[-3000:].decode(errors='replace')}\nThis failed: {' '.join(map(str, argv))}")

@@ -1,6 +1,5 @@
 """What a trial costs beyond its work: 20 one-line fixes at 4 jobs, on each backend that this machine has."""
 
-import json
 import signal
 import subprocess
 import sys
@@ -12,6 +11,7 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 
+from commands import TRIALBOX, oracle_run, write_fixes
 from tabulate import tabulate
 
 from trialbox.core.errors import InputError
@@ -22,22 +22,7 @@ from trialbox.settings import Settings
 from trialbox.tasks.discover import find_tasks, select_tasks
 
 TASKS, JOBS, ROUNDS = 20, 4, 5
-TRIALBOX = [sys.executable, "-m", "trialbox"]
 RUNS = count()
-
-
-def write_tasks(root):
-    for number in range(TASKS):
-        for name, text in {
-            "task.toml": '[[graders]]\nkind = "tests"\ncommand = "pytest -q"\n',
-            "prompt.md": f"Make f(x) in calc.py return x + {number}.\n",
-            "workspace/calc.py": "def f(x):\n    return x - 1\n",
-            "solution/calc.py": f"def f(x):\n    return x + {number}\n",
-            "hidden/test_calc.py": f"from calc import f\n\ndef test_f():\n    assert f(1) == {1 + number}\n",
-        }.items():
-            path = root / f"t{number}" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text)
 
 
 def seconds(work):
@@ -48,13 +33,6 @@ def seconds(work):
         work()
         times.append(time.perf_counter() - start)
     return median(times[1:])
-
-
-def whole_command(root, backend):
-    out = root / f"run-{next(RUNS)}"
-    options = ["--agent", "oracle", "--backend", backend, "--jobs", str(JOBS), "--out", out]
-    subprocess.run([*TRIALBOX, "run", root / "tasks", *options], check=True, capture_output=True)
-    assert sum(json.loads(line)["passed"] for line in (out / "run.jsonl").read_text().splitlines()) == TASKS
 
 
 def two_sandboxes(backend, spec, task):
@@ -78,7 +56,7 @@ def interrupting(root, backend):
     longest = 0
     for tenths in range(3, 21, 2):
         options = ["--agent", "basic=scripted/solve", "--repeats", "9", "--backend", backend, "--jobs", str(JOBS)]
-        argv = [*TRIALBOX, "run", root / "tasks", *options, "--out", root / f"run-{next(RUNS)}"]
+        argv = [TRIALBOX, "run", root / "tasks", *options, "--out", root / f"run-{next(RUNS)}"]
         with subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as runner:
             time.sleep(tenths / 10)
             start = time.perf_counter()
@@ -102,19 +80,16 @@ def pytest_alone(root):
 
 
 def main(root):
-    write_tasks(root / "tasks")
+    write_fixes(root, TASKS, "tests", "pytest -q")
     tasks = select_tasks(find_tasks([str(root / "tasks")]), ())
-    rows = [
-        ("trialbox --help", seconds(lambda: subprocess.run([*TRIALBOX, "--help"], check=True, capture_output=True)))
-    ]
-    rows.append((f"pytest alone, {TASKS} times", pytest_alone(root)))
+    rows = [(f"pytest alone, {TASKS} times", pytest_alone(root))]
     for name in ("docker", "bwrap"):
         try:
             rows.append((f"{name}: the {2 * TASKS} sandboxes alone", sandboxes_alone(name, tasks)))
         except InputError as error:
             print(f"not measured: {error}", file=sys.stderr)
             continue
-        rows.append((f"{name}: the whole command, with pytest", seconds(partial(whole_command, root, name))))
+        rows.append((f"{name}: the whole command, with pytest", seconds(partial(oracle_run, root, TASKS, name, JOBS))))
         rows.append((f"{name}: Ctrl-C, at worst", interrupting(root, name)))
     print(tabulate(rows, ["work", "seconds"], floatfmt=".2f"))
 
