@@ -5,6 +5,7 @@ They run code of a stranger's choosing, so they are only ever started in a conta
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -32,3 +33,16 @@ def make_venv() -> None:
 def lacks(module: str) -> bool:
     question = "import importlib.util, sys; sys.exit(importlib.util.find_spec(sys.argv[1]) is None)"
     return bool(subprocess.call([python, "-I", "-c", question, module]))
+
+
+def refuse_passwords() -> None:
+    """An install script can read the host's registry settings, and some tools write them down."""
+    settings = b"\n".join(path.read_bytes() for path in host.iterdir() if path.name != "ca.crt")
+    settings += "\n".join(value for name, value in os.environ.items() if name.endswith("_proxy")).encode()
+    found = re.findall(rb"""://([^\s/@]+@)|:_(?:authToken|auth|password) *= *["']?([^\s"']{8,})""", settings)
+    secrets = {in_address or token for in_address, token in found}
+    for path in folder.rglob("*") if secrets else ():
+        if not path.is_symlink() and path.is_file() and any(map(path.read_bytes().__contains__, secrets)):
+            if path.name != "config.gypi":
+                sys.exit(f"the install wrote a registry's password into {path}. Use a registry that needs none.")
+            path.unlink()

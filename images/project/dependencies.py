@@ -6,7 +6,7 @@ BORROWED, as JSON, has the modules that the platform would have had already, eac
 import json
 import sys
 
-from confined import app, folder, lacks, make_venv, pip, run
+from confined import app, folder, lacks, make_venv, pip, refuse_passwords, run
 
 make_venv()
 if (app / "requirements.txt").exists():
@@ -20,3 +20,4 @@ if (app / "package.json").exists():
     run("npm", "install", "--no-audit", "--no-fund", "--omit-lockfile-registry-resolved")
     # The registry's address may hold a password.
     (app / "node_modules/.package-lock.json").unlink(missing_ok=True)
+refuse_passwords()

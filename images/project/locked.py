@@ -1,13 +1,12 @@
 """locked.py FOLDER RUNTIME WORKSPACE: installs a workspace's dependencies from the files that tasks/locks.py chose."""
 
 import os
-import re
 import shutil
 import sys
 import tomllib
 from pathlib import Path
 
-from confined import app, folder, host, lacks, make_venv, pip, python, run, runtime
+from confined import app, folder, lacks, make_venv, pip, python, refuse_passwords, run, runtime
 
 # Before the installed packages, since one of them may be a release of the project itself.
 OWN_CODE = (
@@ -52,19 +51,6 @@ def from_uv() -> None:
 def from_pip() -> None:
     for name in (app / "pip").read_text(encoding="utf-8").splitlines():
         run(*pip, "-r", name)
-
-
-def refuse_passwords() -> None:
-    """An install script can read the host's registry settings, and some tools write them down."""
-    settings = b"\n".join(path.read_bytes() for path in host.iterdir() if path.name != "ca.crt")
-    settings += "\n".join(value for name, value in os.environ.items() if name.endswith("_proxy")).encode()
-    found = re.findall(rb"""://([^\s/@]+@)|:_(?:authToken|auth|password) *= *["']?([^\s"']{8,})""", settings)
-    secrets = {in_address or token for in_address, token in found}
-    for path in folder.rglob("*") if secrets else ():
-        if not path.is_symlink() and path.is_file() and any(map(path.read_bytes().__contains__, secrets)):
-            if path.name != "config.gypi":
-                sys.exit(f"the install wrote a registry's password into {path}. Use a registry that needs none.")
-            path.unlink()
 
 
 (folder / "bin").mkdir(exist_ok=True)

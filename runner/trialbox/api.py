@@ -77,7 +77,7 @@ def compare(first: Place, *others: Place) -> Comparison:
 def _names(sources: Sequence[Place]) -> list[str]:
     if not sources:
         raise InputError("no tasks. Name a folder or a suite, such as 'smoke'.")
-    return list(map(os.fspath, sources))
+    return [os.fspath(source) for source in sources]
 
 
 def _settings(values: dict[str, Any], config: Place | None) -> Settings:

@@ -19,10 +19,15 @@ def bundles() -> list[Path]:
     return [mark.parent for mark in marks]
 
 
+def name_of(path: Path) -> str:
+    """That of a suite or an agent, which may be a zip."""
+    return path.stem if path.suffix.lower() == ".zip" else path.name
+
+
 def named(kind: str) -> dict[str, Path]:
     """Suites or agents. Of two with one name, the later bundle's."""
-    folders = (folder for bundle in reversed(bundles()) for folder in bundle.glob(f"{kind}/*"))
-    return {folder.name: folder for folder in folders if folder.name != "_shared"}
+    paths = (path for bundle in reversed(bundles()) for path in bundle.glob(f"{kind}/*"))
+    return {name_of(path): path for path in paths if path.name != "_shared"}
 
 
 def holder_of(path: Path) -> Path | None:

@@ -19,6 +19,7 @@ from trialbox.sandbox.shipping.shelf import recipe
 from trialbox.tasks import packed
 from trialbox.tasks.discover import find_tasks
 
+DOCKER = "Docker from debian:trixie-slim"
 KINDS = {"/": tarfile.DIRTYPE, "->": tarfile.SYMTYPE, "=>": tarfile.LNKTYPE}
 
 
@@ -35,18 +36,18 @@ def archive(members):
     return buffer.getvalue()
 
 
-def image(blobs, *layers, name="sha256:made-up"):
+def image(blobs, *layers, name="sha256:made-up", maker=""):
     stored = tuple(blobs.put(lambda file, layer=layer: file.write(archive(layer))) for layer in layers)
-    return PackedImage(id=name, title="the image", config="{}", layers=stored)
+    return PackedImage(id=name, title="the image", config="{}", layers=stored, maker=maker)
 
 
-def shipment(folder, layer=(("usr", "/"),), own_files=None, task=(), **changes):
+def shipment(folder, layer=(("usr", "/"),), own_files=None, task=(), maker=DOCKER, **changes):
     """Of the suite `mine`."""
     blobs, found = BlobFolder(Path(folder, "blobs")), find_tasks([files.task(Path(folder, "calc"), task)])[0].load()
     packed.write_suites({"mine": [found]}, Path(folder, "files/suites"))
     tree = overlay(read_tree(Path(folder, "files")))
     stored = blobs.put(lambda file: file.write(archive(own_files)) if own_files else write_tar(tree, file))
-    images = {parts.of_task(found)[0].key: image(blobs, dict(layer), name=str(folder))}
+    images = {parts.of_task(found)[0].key: image(blobs, dict(layer), name=str(folder), maker=maker)}
     return Shipment(**{"machine": machine_name(), "recipe": recipe(), "images": images, "files": stored} | changes)
 
 

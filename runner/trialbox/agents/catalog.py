@@ -37,9 +37,7 @@ def load_agent(
     given, at, version = label.rpartition("@")
     if entry or not (at and given and version) or os.path.exists(os.path.expanduser(label)):
         given, version = (entry and entry.adapter) or label, ""
-    source = assets.ADAPTERS / given if given in shipped else Path(os.path.abspath(os.path.expanduser(given)))
-    if not source.exists():
-        source = loaded.named(loaded.AGENTS).get(given, source)
+    source = assets.ADAPTERS / given if given in shipped else _place(given, is_configured=bool(entry))
     is_zip = source.suffix.lower() == ".zip" and source.is_file()
     if not given or not (is_zip or source.is_dir()):
         choices = suggest(given, {*shipped, *loaded.named(loaded.AGENTS), *(entries or ())} - {label})
@@ -78,9 +76,17 @@ def load_agent(
     return _allowing(agent, (*options.env_allow, *env_allow))
 
 
+def _place(given: str, is_configured: bool) -> Path:
+    """A configuration that came along with a bundle still has the paths of the other side."""
+    path = Path(os.path.abspath(os.path.expanduser(given)))
+    if path.exists():
+        return path
+    return loaded.named(loaded.AGENTS).get(loaded.name_of(path) if is_configured else given, path)
+
+
 def _from_command(label: str, entry: AgentEntry, private: Collection[Path]) -> Agent:
     assert entry.command
-    folder = Path(os.path.abspath(os.path.expanduser(entry.adapter))) if entry.adapter else Path()
+    folder = _place(entry.adapter, is_configured=True) if entry.adapter else Path()
     if entry.adapter and (not folder.is_dir() or folder.resolve() in private):
         raise InputError(f"agent {label!r}: beside a command, `adapter` must be a folder of the agent's own files.")
     if entry.call:

@@ -1,16 +1,15 @@
 """Makes a bundle."""
 
-import hashlib
 import os
 import re
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from trialbox import loaded
+from trialbox import assets, loaded
 from trialbox.bundle import container
 from trialbox.bundle.inventory import components
 from trialbox.bundle.keys import KeyWatch
@@ -18,15 +17,18 @@ from trialbox.bundle.manifest import Manifest
 from trialbox.bundle.wheels import locked_wheels, own_wheel
 from trialbox.core.errors import InputError, check_each
 from trialbox.core.sandbox import Say
+from trialbox.core.shipment import Holding
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree
 from trialbox.engine import shipping
+from trialbox.engine.equipping import equipped
 from trialbox.engine.preparing import prepare
 from trialbox.engine.wanted import Wanted
 from trialbox.sandbox import contents
 from trialbox.sandbox.choose import choose_backend
 from trialbox.sandbox.host.cache import HostCache
-from trialbox.sandbox.shipping.blobs import BlobFolder
+from trialbox.sandbox.shipping.blobs import BlobFolder, sha256_of
+from trialbox.sandbox.shipping.shelf import HOST
 from trialbox.settings import Settings, variables
 from trialbox.store.durable import durable
 from trialbox.tasks.discover import find_tasks, source_folder
@@ -42,6 +44,9 @@ def create(
     if not os.access(out.absolute().parent, os.W_OK):
         raise InputError(f"{out.absolute().parent} is not a folder that can be written to. Give another --out.")
     pythons = check_each(_python, dict.fromkeys(pythons or ["{}.{}".format(*sys.version_info)]))
+    shipped = assets.names(assets.ADAPTERS)
+    if twin := next((one for one in wanted.agents if not one.shipped and loaded.name_of(one.folder) in shipped), None):
+        raise InputError(f"{twin.folder}: on the far side, its name would mean the shipped agent. Rename it.")
     suites, watch = _suites(sources, wanted.tasks, settings), _watch(wanted, settings)
     with (
         choose_backend(settings, wanted.private) as (backend, isolation),
@@ -51,12 +56,15 @@ def create(
         # An agent that cannot start must be found out here, where it can still be mended.
         prepare(backend, isolation.machine, wanted.equipped, wanted.agents, say)
         cache = HostCache(settings, contents.SYSTEM_PATH, mounts=True)
-        own = own_wheel(Path(scratch))
+        watch.place = "the folder of trialbox itself"
+        own = own_wheel(Path(scratch), watch)
         wheels = {python: [own, *locked_wheels(python, isolation.machine, cache, say)] for python in pythons}
-        blobs, watch.place = BlobFolder(Path(scratch), watch), "an image or a task"
+        blobs, watch.place = BlobFolder(Path(scratch), watch if watch.has_keys else None), "an image or a task"
         shipment = shipping.pack(
             backend, isolation.machine, suites, wanted.agents, blobs, settings, say, wanted.servers
         )
+        if any(image.maker == HOST for image in shipment.images.values()):
+            _try_out(shipping.unpack(shipment, blobs.path, Path(scratch, "trial")), suites, wanted, settings, say)
         members = {f"wheels/{wheel.name}": wheel for files in wheels.values() for wheel in files}
         manifest = Manifest(
             created=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -65,7 +73,7 @@ def create(
             agents=tuple(agent.name for agent in wanted.agents if agent.manifest.command),
             components=tuple(components(suites, wanted.agents, shipment, members.values())),
             pythons={python: tuple(wheel.name for wheel in files) for python, files in wheels.items()},
-            checksums={name: _sha256(file) for name, file in members.items()}
+            checksums={name: sha256_of(file) for name, file in members.items()}
             | {f"{loaded.BLOBS}/{digest}": digest for digest in shipment.blobs},
             shipment=shipment,
         )
@@ -75,6 +83,14 @@ def create(
         say(f"{out.name}: writing")
         with durable(out) as file:
             return manifest, container.write(file, text, members, installer())
+
+
+def _try_out(holding: Holding, suites: Iterable[str], wanted: Wanted, settings: Settings, say: Say) -> None:
+    """An image of the host's packages lacks the host's other programs, which an agent may have been using."""
+    tasks = [equipped(task, wanted.servers) for name in suites for task in shipping.tasks_in(holding, name).values()]
+    apart = settings.model_copy(update={"cache_dir": holding.folder / "cache"})
+    with choose_backend(apart, wanted.private, [holding]) as (backend, isolation):
+        prepare(backend, isolation.machine, tasks if wanted.agents else (), wanted.agents, say)
 
 
 def _python(name: str) -> str:
@@ -119,11 +135,6 @@ def _trees(wanted: Wanted) -> Iterator[tuple[str, Tree]]:
             yield f"task {task.ref.id}", tree
     for agent in wanted.agents:
         yield f"agent {agent.name!r}", contents.adapter_tree(agent)
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def installer() -> Mapping[str, bytes]:

@@ -6,6 +6,7 @@ import hashlib
 import io
 import sys
 import zipfile
+from collections.abc import Callable
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from packaging.requirements import Requirement
 
 from trialbox import assets
 from trialbox.core.sandbox import Say
-from trialbox.core.tree import read_tree
+from trialbox.core.tree import is_dotenv, read_tree
 from trialbox.sandbox.host.cache import HostCache
 from trialbox.sandbox.tools import run_tool
 
@@ -22,7 +23,7 @@ _GLIBC = range(28, 16, -1)
 """Minor versions. Wheels for the newest of them run on Debian 10 and RHEL 8."""
 
 
-def own_wheel(folder: Path) -> Path:
+def own_wheel(folder: Path, watch: Callable[[bytes], None]) -> Path:
     """From the files that are running, so it is the same from a checkout and from an install, and needs no build."""
     package, own = distribution("trialbox"), Path(assets.__file__).parent
     sources = {"trialbox": own} | {f"trialbox/_data/{data.name}": data for data in assets.KINDS}
@@ -31,6 +32,7 @@ def own_wheel(folder: Path) -> Path:
     with zipfile.ZipFile(path, "w") as wheel:
 
         def add(name: str, content: bytes, executable: bool = False) -> None:
+            watch(content)
             member = zipfile.ZipInfo(name)
             member.external_attr = (0o100755 if executable else 0o100644) << 16
             wheel.writestr(member, content, zipfile.ZIP_DEFLATED)
@@ -38,7 +40,9 @@ def own_wheel(folder: Path) -> Path:
             record.writerow((name, f"sha256={digest}", len(content)))
 
         for prefix, source in sources.items():
-            for name, entry in sorted(read_tree(source, lambda item: Path(item) == own / "_data").items()):
+            for name, entry in sorted(
+                read_tree(source, lambda item: Path(item) == own / "_data" or is_dotenv(item.name)).items()
+            ):
                 if entry.kind == "file":
                     add(f"{prefix}/{name}", entry.read(), entry.executable)
         for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):

@@ -24,7 +24,6 @@ def bundle() -> None:
 @options.task
 @options.repository
 @options.backend
-@options.rootfs
 @options.writable_system
 @options.config
 def create(tasks: Sequence[str], file: Path, pythons: Sequence[str], config: Path | None, **flags: Any) -> None:

@@ -45,6 +45,8 @@ class PackedImage(Frozen):
     config: Annotated[str, AfterValidator(_readable)]
     """Its OCI configuration, byte for byte."""
     layers: tuple[Blob, ...]
+    maker: str = ""
+    """What built it, and from which base. Without one, it serves only the tasks that it came with."""
 
     @property
     def name(self) -> str:

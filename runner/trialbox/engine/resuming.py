@@ -24,7 +24,7 @@ _LOADED = "bundle:"
 def as_recorded(path: Path, run: Path) -> str:
     """Relative to the run, so that it holds no absolute path and can be moved along with its tasks."""
     if loaded.holder_of(path):
-        return f"{_LOADED}{path.parent.name}/{path.name}"
+        return _LOADED + path.relative_to(loaded.home()).as_posix()
     try:
         return "./" + Path(os.path.relpath(path.parent.resolve() / path.name, run.resolve())).as_posix()
     except ValueError:  # Another drive, on Windows.
@@ -36,17 +36,18 @@ def _found_from(run: Path, recorded: str) -> str:
     if "/" not in recorded:
         return recorded
     if recorded.startswith(_LOADED):
-        return _loaded(run, *recorded.removeprefix(_LOADED).split("/", 1))
+        return _loaded(run, loaded.home() / recorded.removeprefix(_LOADED))
     if not os.path.exists(path := os.path.normpath(run.resolve() / recorded)):
         raise InputError(f"{run} needs {path}. Put that back, or move the run to where it was.")
     return path
 
 
-def _loaded(run: Path, kind: str, name: str) -> str:
-    """Back where its bundle was made, what went into that serves as well. Its digest is checked either way."""
-    places = (loaded.named(kind).get(name), Path(name), assets.DATASETS / name if kind == loaded.SUITES else None)
-    if not (place := next((place for place in places if place and place.is_dir()), None)):
-        raise InputError(f"{run} needs {name!r} from a bundle. Load that, or work in the folder that has {name}/.")
+def _loaded(run: Path, own: Path) -> str:
+    """Back where its bundle was made, what went into that serves as well. So does a bundle that replaced it."""
+    name = loaded.name_of(own)
+    places = (own, Path(own.name), loaded.named(own.parent.name).get(name, own))
+    if not (place := next(filter(Path.exists, places), None)):
+        raise InputError(f"{run} needs {name!r} from the bundle {own.parents[1].name}. Load that.")
     return str(place.absolute())
 
 
@@ -82,7 +83,19 @@ def _requirements(run: Path, meta: RunMeta) -> Path | None:
 
 
 def _sources(run: Path, meta: RunMeta) -> list[str]:
-    return [_found_from(run, name) if "/" in name else str(assets.DATASETS / name) for name in meta.request.tasks]
+    return [_source(run, meta, name) if "/" in name else str(assets.DATASETS / name) for name in meta.request.tasks]
+
+
+def _source(run: Path, meta: RunMeta, recorded: str) -> str:
+    """A shipped suite stands in for a bundle's only if it has the very same tasks."""
+    try:
+        return _found_from(run, recorded)
+    except InputError:
+        if recorded.startswith(_LOADED) and (shipped := assets.DATASETS / recorded.rpartition("/")[2]).is_dir():
+            tasks = [task.load().ref for task in find_tasks([str(shipped)]) if task.id in meta.tasks]
+            if tasks and all(task.digest == meta.tasks[task.id].digest for task in tasks):
+                return str(shipped)
+        raise
 
 
 def _repository(run: Path, meta: RunMeta) -> Repository | None:

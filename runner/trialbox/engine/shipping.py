@@ -7,13 +7,14 @@ from pathlib import Path
 
 from trialbox import assets, loaded
 from trialbox.core.agent import Agent
-from trialbox.core.archive import tar_in_place, write_tar
+from trialbox.core.archive import CheckedMember, tar_in_place, write_tar
 from trialbox.core.errors import InputError
 from trialbox.core.mcp import Server, packages_of
 from trialbox.core.sandbox import Backend, Say
 from trialbox.core.shipment import Holding, PackedImage, Shipment
 from trialbox.core.task import Task
-from trialbox.core.tree import Tree, overlay, read_entry, read_tree, write_tree
+from trialbox.core.tree import Tree, file_of, overlay, read_entry, read_tree, write_tree
+from trialbox.core.zips import write_zip
 from trialbox.engine.baking import baked_files
 from trialbox.engine.equipping import equipped
 from trialbox.sandbox import contents
@@ -43,13 +44,19 @@ def pack(
     servers: Mapping[str, Server] | None = None,
 ) -> Shipment:
     """Of `servers`, which a run will add to the tasks, only the packages go along."""
+    if settings.rootfs:
+        raise InputError("--rootfs cannot travel. Give the tasks an image, and name its file under [exported_images].")
     tasks = [task for suite in suites.values() for task in suite]
     with tempfile.TemporaryDirectory(dir=settings.cache_dir) as scratch:
         packed.write_suites(suites, Path(scratch, loaded.SUITES))
+        stored = read_tree(Path(scratch))
         layers = {name: file for task in tasks for name, file in baked_files(settings.cache_dir, task).items()}
         baked = {f"{loaded.BAKED}/{name}": read_entry(str(file)) for name, file in layers.items()}
-        files = blobs.put(lambda file: write_tar(overlay(read_tree(Path(scratch)), baked, _adapters(agents)), file))
-    images = _images(require_carrier(backend), [equipped(task, servers or {}) for task in tasks], agents, blobs, say)
+        adapters = _adapters(agents, Path(scratch))
+        files = blobs.put(lambda file: write_tar(overlay(stored, baked, adapters), file))
+    images = _images(
+        require_carrier(backend), [*tasks, *(equipped(task, servers) for task in tasks if servers)], agents, blobs, say
+    )
     return Shipment(machine=machine, recipe=recipe(), images=images, files=files)
 
 
@@ -66,25 +73,25 @@ def _images(
             if not (held := found.get(part.place)):
                 missing.setdefault(part.key, part)
             elif part.key not in images:
-                images[part.key] = held.image
+                is_current = held.holding.shipment.recipe == recipe()
+                images[part.key] = held.image if is_current else held.image.model_copy(update={"maker": ""})
                 for layer in held.image.layers:
                     blobs.adopt(layer, held.holding.fetch(layer.digest))
     return images | backend.pack([part for key, part in missing.items() if key not in images], blobs, say)
 
 
-def adapter_name(agent: Agent) -> str | None:
-    """Its folder among a shipment's files. A shipped adapter comes with trialbox."""
-    if agent.shipped or not agent.files:
-        return None
-    return agent.folder.stem if agent.folder.is_file() else agent.folder.name
-
-
-def _adapters(agents: Iterable[Agent]) -> Tree:
+def _adapters(agents: Iterable[Agent], scratch: Path) -> Tree:
+    """A shipped one comes with trialbox. A zip stays one, since a folder is read by other rules."""
     trees: dict[str, Tree] = {}
-    for agent in agents:
-        if (name := adapter_name(agent)) and trees.setdefault(name, tree := contents.adapter_tree(agent)) != tree:
-            raise InputError(f"two adapters have the folder name {name!r}. Rename one.")
-    return {f"{loaded.AGENTS}/{name}/{path}": entry for name, tree in trees.items() for path, entry in tree.items()}
+    for agent in (agent for agent in agents if agent.files and not agent.shipped):
+        place, own = f"{loaded.AGENTS}/{agent.folder.name}", contents.adapter_tree(agent)
+        tree = {f"{place}/{path}": entry for path, entry in own.items()}
+        if agent.folder.is_file():
+            write_zip(own, scratch / agent.folder.name)
+            tree = {place: file_of((scratch / agent.folder.name).read_bytes())}
+        if trees.setdefault(name := loaded.name_of(agent.folder), tree) != tree:
+            raise InputError(f"two adapters have the name {name!r}. Rename one.")
+    return overlay(*trees.values())
 
 
 def unpack(shipment: Shipment, fetch: Callable[[str], Path], folder: Path) -> Holding:
@@ -92,7 +99,7 @@ def unpack(shipment: Shipment, fetch: Callable[[str], Path], folder: Path) -> Ho
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with expanded(shipment.files, fetch(shipment.files.digest), folder) as file:
         try:
-            with tarfile.open(fileobj=file, mode="r:", encoding="utf-8") as archive:
+            with tarfile.open(fileobj=file, mode="r:", encoding="utf-8", tarinfo=CheckedMember) as archive:
                 _require_contained(archive)
             write_tree(tar_in_place(Path(file.name)), folder)
         except tarfile.TarError as error:
@@ -122,6 +129,5 @@ def agent_in(holding: Holding, agent: Agent) -> Agent:
     """`agent` may have come from another machine."""
     if agent.shipped:
         return agent.model_copy(update={"folder": assets.ADAPTERS / agent.folder.name})
-    names = (agent.folder.name, agent.folder.stem) if agent.files else ()
-    folder = next(filter(Path.is_dir, (holding.folder / loaded.AGENTS / name for name in names)), Path())
+    folder = holding.folder / loaded.AGENTS / agent.folder.name if agent.files else Path()
     return agent.model_copy(update={"folder": folder, "root": ""})

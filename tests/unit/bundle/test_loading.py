@@ -9,7 +9,7 @@ from trialbox import loaded
 from trialbox.bundle import loading
 from trialbox.core.errors import InputError
 from trialbox.core.placeholders import machine_name
-from trialbox.sandbox.shipping.shelf import Shelf
+from trialbox.sandbox.shipping.shelf import HOST, Shelf
 from trialbox.settings import Settings
 from trialbox.tasks.discover import find_tasks
 
@@ -131,17 +131,20 @@ def test_the_installer_refuses_before_it_writes():
 
 
 @pytest.mark.parametrize(
-    "changes, keys, builds_default, borrows",
+    "changes, keys, is_host, borrows",
     [
         (PIP, {}, True, True),
         ({}, {}, False, True),
         ({}, {}, True, False),
         (IMAGE, {}, False, False),
+        ({}, {"maker": HOST}, False, False),
+        (PIP, {"maker": HOST}, True, True),
+        ({}, {"maker": "Docker from ubuntu"}, False, False),
         (PIP, {"recipe": "of another release"}, False, False),
     ],
 )
-def test_other_tasks_borrow_only_what_would_have_been_built_the_same(changes, keys, builds_default, borrows):
+def test_other_tasks_borrow_only_what_would_have_been_built_the_same(changes, keys, is_host, borrows):
     load(bundles.bundle(task=changes, **keys))
-    shelf = Shelf((), machine_name(), builds_default)
+    shelf = Shelf((), machine_name(), Settings(), is_host)
     assert shelf.find(task_of("mine"))["/"].image.id == "b-source"
     assert bool(shelf.find(task_of("b-source/calc"))) == borrows

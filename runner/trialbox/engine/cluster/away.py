@@ -11,8 +11,8 @@ from trialbox.core.errors import InputError, coded
 from trialbox.core.ordering import natural
 from trialbox.core.results import Fault, Slot, TrialResult
 from trialbox.engine.cluster import parcel
-from trialbox.engine.cluster.boxes import sha256_of
 from trialbox.engine.cluster.messages import Handover
+from trialbox.sandbox.shipping.blobs import sha256_of
 from trialbox.store.durable import durable, sync_folder, write_text
 from trialbox.store.folder import AWAY, CALLS, RESULT, UNGRADED, RunFolder, trial_path
 

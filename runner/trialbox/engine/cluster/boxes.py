@@ -1,6 +1,5 @@
 """A worker's files on their way in and out, in its cache."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future, InvalidStateError
@@ -12,16 +11,12 @@ from filelock import FileLock
 from trialbox.core.errors import InputError
 from trialbox.engine.cluster import parcel
 from trialbox.engine.cluster.messages import PIECE, Piece, Underway
+from trialbox.sandbox.shipping.blobs import sha256_of
 from trialbox.store.durable import PARTIAL, durable, sync_folder, write_text
 
 
 def blob_folder(cache: Path) -> Path:
     return cache / "cluster" / "blobs"
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class Inbox:

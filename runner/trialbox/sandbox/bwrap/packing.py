@@ -19,6 +19,7 @@ from trialbox.sandbox import contents
 from trialbox.sandbox.bwrap import browser, system_files
 from trialbox.sandbox.shipping.blobs import CHUNK, BlobFolder, Tap
 from trialbox.sandbox.shipping.parts import ROOT, Part
+from trialbox.sandbox.shipping.shelf import HOST
 
 Layer = tuple[Blob, str]
 """With the digest of its content."""
@@ -36,7 +37,8 @@ class HostPacker:
         if part.place != ROOT:
             return _image(part, [self._folder(root.mounts[part.place], part.place)], {})
         if export:
-            return _image(part, [self._export(export)], {"Env": _variables(contents.DEFAULT_ENV)})
+            image = _image(part, [self._export(export)], {"Env": _variables(contents.DEFAULT_ENV)})
+            return image.model_copy(update={"id": root.digest.partition("+")[0]})
         systems = [self._system_of((*system_files.DEFAULT, *system_files.owners_of([root.base])))]
         layers = [self._files(systems[0].versions, systems[0].files)]
         if folder := root.mounts.get(browser.FOLDER):
@@ -118,4 +120,6 @@ def _image(part: Part, layers: list[Layer], settings: Mapping[str, Any]) -> Pack
         }
     )
     identity = f"sha256:{hashlib.sha256(config.encode()).hexdigest()}"
-    return PackedImage(id=identity, title=part.title, config=config, layers=tuple(blob for blob, _ in layers))
+    return PackedImage(
+        id=identity, title=part.title, config=config, layers=tuple(blob for blob, _ in layers), maker=HOST
+    )

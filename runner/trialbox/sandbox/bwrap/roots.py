@@ -41,7 +41,7 @@ class Roots:
     def __init__(self, context: Context, confined: Callable[[], Sequence[str]]) -> None:
         """`confined` gives bubblewrap, with the arguments that show it the system's folders."""
         self._settings, self._confined = context.settings, confined
-        self.shelf = Shelf(context.holdings, machine_name(), builds_default=True)
+        self.shelf = Shelf(context.holdings, machine_name(), context.settings, is_host=True)
         self.cache = HostCache(context.settings, contents.SYSTEM_PATH, mounts=True)
         self._images = Images(context, self.cache)
 
@@ -61,6 +61,8 @@ class Roots:
 
     def prepare(self, task: Task | None, agent: Agent | None, say: Say, servers: Packages | None = None) -> Root:
         held = self.shelf.find(task, agent, servers)
+        if task and self._settings.rootfs and IMAGE in held:
+            raise InputError(f"task {task.ref.id} has its environment from a bundle. Leave out --rootfs.")
         if agent and parts.is_root_of(agent, task) and layout.AGENT in held:
             held[IMAGE] = held[layout.AGENT]
         root = self._prepare(task, agent, say, servers, held)
@@ -90,9 +92,8 @@ class Roots:
         """How an image is unpacked depends on the task, so that waits. This only proves that it can be."""
         from trialbox.sandbox.shipping.flattening import require_unpackable
 
-        for held in images:
-            say(f"{held.image.title}: checking")
-            require_unpackable(held, self._settings.cache_dir)
+        say("images: checking")
+        require_unpackable(images, self._settings.cache_dir)
 
     def _prepare(
         self, task: Task | None, agent: Agent | None, say: Say, servers: Packages | None, held: Mapping[str, Held]
@@ -100,7 +101,7 @@ class Roots:
         environment = task.environment if task else Environment()
         export = held_export(held[IMAGE]) if IMAGE in held else self._export(task, say)
         mounts = {place: self._images.folder_of(one, place, say) for place, one in held.items() if place != IMAGE}
-        mounts = self.cache.agent(agent, servers, say, mounts)
+        mounts = self.cache.agent(agent, servers, say, mounts, sees_host=IMAGE not in held)
         if export:
             root = self._on_image(task, export, mounts, say)
             if layout.WEB not in held:

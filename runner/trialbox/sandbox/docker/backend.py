@@ -29,7 +29,7 @@ from trialbox.sandbox.fleet import Fleet
 from trialbox.sandbox.host.cache import HostCache
 from trialbox.sandbox.shipping import parts
 from trialbox.sandbox.shipping.parts import Part
-from trialbox.sandbox.shipping.shelf import Held, Shelf
+from trialbox.sandbox.shipping.shelf import Held, Shelf, docker_with
 from trialbox.sandbox.system import sandbox_on
 from trialbox.sandbox.workplace import variables_of, workplace_of
 
@@ -100,7 +100,7 @@ class DockerBackend:
         self._engine = Engine(self._api, engine["NCPU"] if engine.get("CpuCfsQuota") else 0, is_podman)
         self._builder = Builder(self._engine, self._settings.cache_dir / "locks", self._presence.name)
         self._images = Images(self._builder, self._settings, self._machine)
-        self.shelf = Shelf(self._holdings, self._machine)
+        self.shelf = Shelf(self._holdings, self._machine, self._settings)
         self._unpacker = Unpacker(self._engine, self._presence.name)
         # Where the engine cannot limit memory or processes, the keeper still samples them.
         return Isolation.without(
@@ -179,7 +179,7 @@ class DockerBackend:
                 ids.append((part, self._native(self._images.of(part, say), part.title).id))
         say("images: packing")
         with _preparing(None):
-            return self._carriage.packed(ids, blobs)
+            return self._carriage.packed(ids, blobs, docker_with(self._settings))
 
     def receive(self, images: Sequence[Held], say: Say) -> None:
         with _preparing(None):

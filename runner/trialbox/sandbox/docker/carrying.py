@@ -35,9 +35,11 @@ class Carriage:
     def __init__(self, api: APIClient, builder: Builder) -> None:
         self._api, self._builder = api, builder
 
-    def packed(self, ids: Sequence[tuple[Part, str]], blobs: BlobFolder) -> dict[str, PackedImage]:
+    def packed(self, ids: Sequence[tuple[Part, str]], blobs: BlobFolder, maker: str) -> dict[str, PackedImage]:
         _save(self._api, {name for _, name in ids if not blobs.recall(name)}, blobs)
-        return {part.key: PackedImage(id=name, title=part.title, **blobs.recall(name)) for part, name in ids}
+        return {
+            part.key: PackedImage(id=name, title=part.title, maker=maker, **blobs.recall(name)) for part, name in ids
+        }
 
     def image(self, held: Held, say: Say) -> Image:
         image = self._builder.image(_tag_of(held.image), lambda: self.receive([held], say))

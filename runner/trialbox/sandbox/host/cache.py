@@ -77,7 +77,12 @@ class HostCache:
         return {layout.WEB: runtime, layout.STOCK: stock}
 
     def agent(
-        self, agent: Agent | None, servers: Packages | None, say: Say, ready: Mapping[str, Path] | None = None
+        self,
+        agent: Agent | None,
+        servers: Packages | None,
+        say: Say,
+        ready: Mapping[str, Path] | None = None,
+        sees_host: bool = True,
     ) -> dict[str, Path]:
         """Its adapter, its program and its MCP servers, with the folders that are ready."""
         folders = dict(ready or {})
@@ -96,7 +101,7 @@ class HostCache:
         if agent.files:
             tree = contents.adapter_tree(agent)
             folders[layout.ADAPTER] = self.entry("adapter", tree_digest(tree), lambda folder: write_tree(tree, folder))
-        if (install or install.needs) and layout.AGENT not in folders:
+        if (install or (install.needs and sees_host)) and layout.AGENT not in folders:
             folders[layout.AGENT] = self._packages(agent.name, install, layout.AGENT, install.needs, say)
         return folders
 

@@ -42,7 +42,7 @@ class Tap(io.RawIOBase):
 
 
 class BlobFolder:
-    def __init__(self, folder: Path, watch: Watch = lambda _: None) -> None:
+    def __init__(self, folder: Path, watch: Watch | None = None) -> None:
         """`watch` sees everything that goes in, before compression."""
         self._folder, self._watch = folder, watch
 
@@ -57,7 +57,7 @@ class BlobFolder:
             with Path(scratch, "blob").open("wb") as file:
                 sink: Any = Tap(file.write, digest.update)
                 with compressor.stream_writer(sink, write_size=CHUNK) as stream:
-                    write(source := Tap(self._watch, stream.write))
+                    write(source := Tap(*filter(None, [self._watch]), stream.write))
                 file.flush()
                 os.fsync(file.fileno())
             Path(scratch, "blob").replace(self.path(digest.hexdigest()))
@@ -65,6 +65,9 @@ class BlobFolder:
 
     def adopt(self, blob: Blob, source: Path) -> None:
         if not self.path(blob.digest).exists():
+            if self._watch:
+                for chunk in chunks_of(blob, source):
+                    self._watch(chunk)
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
                 Path(shutil.copy(source, scratch)).replace(self.path(blob.digest))
@@ -82,6 +85,11 @@ class BlobFolder:
 
     def _note(self, key: object) -> Path:
         return self._folder / f"{digest_of(key)}.json"
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def chunks_of(blob: Blob, path: Path) -> Iterator[bytes]:

@@ -3,48 +3,69 @@
 import copy
 import posixpath
 import tarfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
 from trialbox.core.errors import InputError
+from trialbox.core.shipment import Blob
 from trialbox.core.tree import parents
 from trialbox.sandbox.shipping.blobs import CHUNK, expanded
 from trialbox.sandbox.shipping.shelf import Held
 
 _GONE, _EMPTIED = ".wh.", ".wh..wh..opq"
+Layer = tuple[tarfile.TarFile, list[tarfile.TarInfo]]
 Files = dict[str, tuple[tarfile.TarFile, tarfile.TarInfo]]
 """A hard link has the member that holds its content."""
 
 
 def flatten(held: Held, file: IO[bytes], scratch: Path, only: str = "") -> None:
     """With `only`, it has what is in that folder, at its top."""
-    with _files_of(held, scratch) as files:
+    with _refusing(held), ExitStack() as stack:
+        files = _files_of(stack.enter_context(_opened(held, blob, scratch)) for blob in held.image.layers)
         prefix = f"{only.strip('/')}/" if only else ""
         _write({name.removeprefix(prefix): item for name, item in files.items() if name.startswith(prefix)}, file)
 
 
-def require_unpackable(held: Held, scratch: Path) -> None:
-    with _files_of(held, scratch):
-        pass
+def require_unpackable(images: Iterable[Held], scratch: Path) -> None:
+    """In this order, a layer that several share is read once, and only one image's listings are in memory."""
+    listed: dict[Blob, Layer] = {}
+    for held in sorted(images, key=lambda held: [blob.digest for blob in held.image.layers]):
+        listed = {blob: listed[blob] for blob in held.image.layers if blob in listed}
+        with _refusing(held):
+            for blob in set(held.image.layers).difference(listed):
+                with _opened(held, blob, scratch) as listed[blob]:
+                    pass
+            _files_of(listed[blob] for blob in held.image.layers)
 
 
 @contextmanager
-def _files_of(held: Held, scratch: Path) -> Iterator[Files]:
-    """No path among them leaves the root, or passes through a link."""
-    files: Files = {}
+def _opened(held: Held, blob: Blob, scratch: Path) -> Iterator[Layer]:
+    with (
+        expanded(blob, held.holding.fetch(blob.digest), scratch) as plain,
+        tarfile.open(fileobj=plain, encoding="utf-8") as archive,
+    ):
+        yield archive, archive.getmembers()
+
+
+@contextmanager
+def _refusing(held: Held) -> Iterator[None]:
     try:
-        with ExitStack() as stack:
-            for layer in held.image.layers:
-                plain = stack.enter_context(expanded(layer, held.holding.fetch(layer.digest), scratch))
-                _lay(stack.enter_context(tarfile.open(fileobj=plain, encoding="utf-8")), files)
-            for folder in {above for name in files for above in parents(name)}:
-                if folder in files and not files[folder][1].isdir():
-                    raise ValueError(f"a path escapes through the link {folder!r}")
-            yield files
+        yield
     except (tarfile.TarError, ValueError) as error:
         raise InputError(f"{held.image.title}: its image cannot be unpacked: {error}. Do not trust it.") from None
+
+
+def _files_of(layers: Iterable[Layer]) -> Files:
+    """No path among them leaves the root, or passes through a link."""
+    files: Files = {}
+    for layer in layers:
+        _lay(*layer, files)
+    for folder in {above for name in files for above in parents(name)}:
+        if folder in files and not files[folder][1].isdir():
+            raise ValueError(f"a path escapes through the link {folder!r}")
+    return files
 
 
 def _inside(name: str) -> str:
@@ -53,8 +74,8 @@ def _inside(name: str) -> str:
     return posixpath.normpath(name.lstrip("/"))
 
 
-def _lay(layer: tarfile.TarFile, files: Files) -> None:
-    members = [(name, member) for member in layer if (name := _inside(member.name)) != "."]
+def _lay(layer: tarfile.TarFile, listing: list[tarfile.TarInfo], files: Files) -> None:
+    members = [(name, member) for member in listing if (name := _inside(member.name)) != "."]
     emptied, gone = set(), set()
     for name, member in members:
         folder, base = posixpath.split(name)

@@ -13,8 +13,9 @@ from trialbox.core.frozen import digest_of
 from trialbox.core.shipment import Holding, PackedImage, Shipment
 from trialbox.core.task import Task
 from trialbox.core.tree import read_tree, tree_digest
-from trialbox.sandbox import contents, web
+from trialbox.sandbox import web
 from trialbox.sandbox.shipping import parts
+from trialbox.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,16 @@ class Held:
     holding: Holding
 
 
+HOST = "the host's packages"
+
+
+def docker_with(settings: Settings) -> str:
+    return f"Docker from {settings.debian_image}"
+
+
 @cache
 def recipe() -> str:
-    return digest_of(tree_digest(read_tree(assets.IMAGES)), web.RUNTIME, contents.pytest_versions())
+    return digest_of(tree_digest(read_tree(assets.IMAGES)), web.RUNTIME)
 
 
 def holding_in(folder: Path) -> Holding:
@@ -34,9 +42,10 @@ def holding_in(folder: Path) -> Holding:
 
 
 class Shelf:
-    def __init__(self, given: Sequence[Holding], machine: str, builds_default: bool = False) -> None:
-        """`builds_default`: the backend has a default environment that needs no network."""
-        self._given, self._machine, self._builds_default = given, machine, builds_default
+    def __init__(self, given: Sequence[Holding], machine: str, settings: Settings, is_host: bool = False) -> None:
+        """A backend on the host has a default environment that needs no network."""
+        self._given, self._machine, self._is_host = given, machine, is_host
+        self._makers = {docker_with(settings), *[HOST] * is_host}
 
     @cached_property
     def _holdings(self) -> list[Holding]:
@@ -60,9 +69,11 @@ class Shelf:
 
     def _lenders(self, task: Task | None) -> list[Holding]:
         """A task from elsewhere borrows only what would have been built the same. An image's name can move on."""
-        if (task and task.environment.image) or (parts.is_default(task) and self._builds_default):
+        if (task and task.environment.image) or (parts.is_default(task) and self._is_host):
             return []
-        return [holding for holding in self._holdings if holding.shipment.recipe == recipe()]
+        key = parts.of_task(task)[0].key
+        found = ((one, one.shipment.images.get(key)) for one in self._holdings if one.shipment.recipe == recipe())
+        return [holding for holding, image in found if image and image.maker in self._makers]
 
     def base(self) -> Held | None:
         """A default environment of any age, to make the keeper from."""
