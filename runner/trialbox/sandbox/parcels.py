@@ -14,7 +14,7 @@ LARGE_TREE, USUAL_PARCEL = 1000, 64
 MAX_PARCEL, MAX_KEPT, MAX_KEPT_ENTRIES = 4 * MB, 256 * MB, 200_000
 
 
-class Shelf:
+class Depot:
     """Content that has been read and checked once.
 
     It is found by the entry objects themselves, never by a name or hash that came from a sandbox. So a trial gets
@@ -47,7 +47,7 @@ class Shelf:
         return iter((data,))
 
 
-_SHELF = Shelf()
+_DEPOT = Depot()
 
 
 def _content(entries: Sequence[Entry]) -> Iterator[bytes]:
@@ -66,7 +66,7 @@ def _parcels(paths: Iterable[str]) -> Iterator[list[str]]:
 
 
 def put_frames(channel: int, tree: Tree) -> Iterator[bytes]:
-    content = _SHELF.content if len(tree) >= LARGE_TREE else _content
+    content = _DEPOT.content if len(tree) >= LARGE_TREE else _content
     for paths in _parcels(sorted(tree)):
         entries = [tree[path] for path in paths]
         yield frames.pack(frames.ENTRY, channel, listing(zip(paths, entries, strict=True)))

@@ -43,7 +43,7 @@ def test_an_entry_that_claims_anothers_hash_is_never_sent_in_its_place(tree):
     assert [b"?!" in sent(one) for one in (forged, tree, forged)] == [True, False, True]
 
 
-def test_a_full_shelf_starts_again(tree, monkeypatch):
+def test_a_full_depot_starts_again(tree, monkeypatch):
     monkeypatch.setattr(parcels, "MAX_KEPT", 2000)
     assert sent(tree) == sent(tree) == content(tree)
 
