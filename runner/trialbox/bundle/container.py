@@ -75,7 +75,7 @@ class Reader:
         try:
             self._members = self._listed()
             self.manifest: dict[str, Any] = self._manifest()
-        except (tarfile.TarError, ValueError, RecursionError) as error:
+        except (tarfile.TarError, ValueError, RecursionError, OverflowError, MemoryError) as error:
             raise BundleError(f"it is not laid out as a bundle: {error}. Make it again.") from None
 
     def _verified(self, progress: Callable[[str], None]) -> str:
@@ -103,6 +103,8 @@ class Reader:
                 is_known = member.name in (_FIRST, MANIFEST) or _NAME.fullmatch(member.name)
                 if not is_known or member.type != tarfile.REGTYPE or member.sparse or member.name in members:
                     raise BundleError(f"the path {member.name!r} escapes from its place. Do not trust this file.")
+                if member.size < 0:
+                    raise ValueError(f"{member.name} has a false size")
                 members[member.name] = member
         return members
 

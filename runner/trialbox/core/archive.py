@@ -13,6 +13,19 @@ from trialbox.core.spool import Spool
 from trialbox.core.tree import CHUNK, FOLDER, Entry, EntryReader, Tree, new_hash
 
 _TYPES = {"file": tarfile.REGTYPE, "dir": tarfile.DIRTYPE, "link": tarfile.SYMTYPE}
+_EXTENSIONS = (b"x", b"g", b"X", b"L", b"K")
+"""Headers that tarfile reads whole."""
+
+
+class CheckedMember(tarfile.TarInfo):
+    """For a stranger's archive. tarfile trusts sizes: it would go round for ever, or ask for any amount of memory."""
+
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+        if 0 <= self.size <= (1 << 20 if self.type in _EXTENSIONS else 1 << 40) and self.type != b"S":
+            member: tarfile.TarInfo = super()._proc_member(archive)  # type: ignore[misc]
+            if 0 <= member.size <= 1 << 40 and not member.issparse():
+                return member
+        raise tarfile.ReadError(f"{self.name[:80]!a} is sparse, or has a false size")
 
 
 def write_tar(tree: Tree, file: io.BufferedIOBase | IO[bytes]) -> None:
@@ -30,14 +43,9 @@ def read_tar(file: IO[bytes]) -> dict[str, Entry]:
     """What `write_tar` wrote, gzipped. Anything else raises ValueError, since the file may be a stranger's."""
     spool = Spool()
 
-    def place(member: tarfile.TarInfo) -> Callable[[], Iterator[bytes]]:
-        if member.issparse() or member.size < 0:
-            raise ValueError(f"{member.name[:80]!a} has a false size")
-        return spool.next(member.size)
-
     try:
         with gzip.open(file) as unpacked:
-            tree = _tree_of(cast(IO[bytes], unpacked), place, spool.write)
+            tree = _tree_of(cast(IO[bytes], unpacked), lambda member: spool.next(member.size), spool.write)
             while unpacked.read(CHUNK):  # Its checksum is at the end.
                 pass
     except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, RecursionError) as error:
@@ -64,7 +72,7 @@ def _tree_of(
     file: IO[bytes], place: Callable[[tarfile.TarInfo], Callable[[], Iterator[bytes]]], keep: Callable[[bytes], None]
 ) -> dict[str, Entry]:
     tree: dict[str, Entry] = {}
-    with tarfile.open(fileobj=file, mode="r:", encoding="utf-8") as archive:
+    with tarfile.open(fileobj=file, mode="r:", encoding="utf-8", tarinfo=CheckedMember) as archive:
         for member in archive:
             if member.isfile() and (content := archive.extractfile(member)):
                 chunks, digest = place(member), new_hash()

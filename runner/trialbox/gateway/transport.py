@@ -85,8 +85,8 @@ async def _chunks(response: aiohttp.ClientResponse) -> AsyncGenerator[bytes, Non
     try:
         async with response:
             async for chunk in response.content.iter_any():
-                if (size := size + len(chunk)) > MAX_REPLY_MB << 20:  # No outage, since an agent can ask for it.
-                    raise UpstreamError(413, f"the reply has more than {MAX_REPLY_MB} MB")
+                if (size := size + len(chunk)) > MAX_REPLY_MB << 20:  # An agent can ask for that, so it is no fault.
+                    raise UpstreamError(413, f"the request is too large: its reply has more than {MAX_REPLY_MB} MB")
                 yield chunk
     except _BROKEN as error:
         raise unreachable(error) from None
