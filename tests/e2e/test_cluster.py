@@ -1,10 +1,12 @@
 """--cluster, on a real scheduler and workers."""
 
+import hashlib
 import json
 import os
 import shutil
 import signal
 import socket
+import tarfile
 import threading
 from contextlib import suppress
 from itertools import groupby
@@ -179,7 +181,8 @@ def test_what_ended_with_no_client_outlasts_its_worker_and_the_scheduler(any_bac
     calls = Calls(upstream, held="a")
     with Cluster(any_backend, caches) as cluster:
         cluster.add("a")
-        cluster.client("run", tasks(1), *asker(), *calls.options)
+        large = asker(script=f"head -c 9000000 /dev/urandom >noise; sha256sum noise; {files.ASK} && {files.FIX}")
+        cluster.client("run", tasks(1), *large, *calls.options)
         calls.hold("a")
         cluster.kill("client")
         calls.held.clear()
@@ -191,6 +194,22 @@ def test_what_ended_with_no_client_outlasts_its_worker_and_the_scheduler(any_bac
         cluster.ends()
     assert [(one["passed"], one["earlier_attempts"]) for one in lines()] == [(True, [])] and calls.by == ["a"]
     assert not list(caches.glob("a/cluster/ended/*"))
+    with tarfile.open(Path("run", lines()[0]["folder"], "changes.tar.gz")) as changes:
+        assert log(lines()[0]).startswith(hashlib.sha256(changes.extractfile("noise").read()).hexdigest())
+
+
+@proof
+def test_a_client_that_was_suspended_loses_nothing(cluster, upstream):
+    calls = Calls(upstream, held="a")
+    cluster.add("a")
+    client = cluster.client("run", tasks(2), *asker(), *calls.options)
+    calls.hold("a")
+    client.send_signal(signal.SIGSTOP)
+    calls.held.clear()
+    assert eventually(lambda: not any(cluster.caches.glob("a/cluster/work/*")))
+    client.send_signal(signal.SIGCONT)
+    cluster.ends()
+    assert [(one["passed"], one["earlier_attempts"]) for one in lines()] == [(True, [])] * 2 and len(calls.by) == 2
 
 
 @proof
@@ -218,7 +237,7 @@ def test_the_budget_holds_across_workers(cluster, upstream):
     assert {one["stop"] for one in lines()} == {"budget_limit"} and len(lines()) == 4
     assert sum(one["usage"]["calls"] for one in lines()) == len(calls.by) == 21
 
-    cluster.client("resume", "run", "--budget", 30.5 * CALL)
+    cluster.client("resume", "run", "--budget", 30.5 * CALL, "--jobs", 1)
     cluster.ends(1)
     assert len(calls.by) == 31
 

@@ -46,6 +46,10 @@ class Inbox:
                 arriving.replace(path)
         return path
 
+    def discard(self, digest: str) -> None:
+        for suffix in ("", ".lock"):
+            (self._folder / digest).with_suffix(suffix).unlink(missing_ok=True)
+
     def wanted(self) -> tuple[str, ...]:
         return tuple(digest for digest, arrival in self._wanted.copy().items() if not arrival.done())
 

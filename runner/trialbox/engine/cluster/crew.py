@@ -101,7 +101,9 @@ class Crew:
         self._watching = self.spawn(self._watch())
         while not self.setting:
             if self.members and all(member.problem for member in self.members.values()):
-                raise InputError("every worker of the cluster was refused. Do what is said of each above.")
+                examples = {member.problem: member.name for member in self.members.values()}
+                reasons = [f"{name}: {problem}" for problem, name in examples.items()]
+                raise InputError("\n".join(["every worker of the cluster was refused.", *reasons[:10]]))
             await self.change()
         return self.setting
 

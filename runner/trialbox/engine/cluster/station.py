@@ -139,7 +139,7 @@ class Station:
         if handover.earlier:
             earlier = self._inbox.fetch(handover.earlier)
             parcel.extract(earlier, self._folder.path, lambda name: parcel.is_open(name, trial, 1))
-            earlier.unlink()
+            self._inbox.discard(handover.earlier)
         worker = here.worker(self._folder, lambda _, line: note(line=whole(line[:200])))
         if here.models:
             models = here.models.overheard(lambda call: note(usage=self.running[ticket].usage + usage_in(call)))
