@@ -1,12 +1,15 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from support import files
-from support.command import TRIALBOX, lines, log
+from support.command import TRIALBOX, lines, log, trialbox
+from trialbox.core.errors import InputError
+from trialbox.settings import load_settings
 
 TASK = """[[graders]]
 kind = "file"
@@ -29,3 +32,11 @@ def test_a_run_is_the_same_under_any_locale(any_backend, locale):
     [result] = lines("kết quả")
     assert (result["task"], result["agent"], result["passed"]) == ("café 日本", "tác tử", True)
     assert "tác tử" in done.stdout and log(result, out="kết quả") == "Sửa 日本語\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_path_or_flag_in_another_encoding_is_refused(any_backend):
+    done = trialbox("run", files.task("caf\udce9/calc"), "--agent", "nop", "--backend", any_backend, status=2)
+    assert "caf\\udce9/calc': a name in this path is not UTF-8" in done.stderr and not any(Path().glob("results/*"))
+    with pytest.raises(InputError, match="--test-cmd: it is not UTF-8"):
+        load_settings({"test_cmd": "echo \udce9"})

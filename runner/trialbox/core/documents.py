@@ -33,7 +33,7 @@ def read_document(path: Path) -> dict[str, Any]:
     if (suffix := path.suffix.lower()) not in MAX_MB:
         raise InputError(f"{path}: unknown kind of file. Its name must end in one of {', '.join(MAX_MB)}.")
     data = parse_document(read_text(path, MAX_MB[suffix]), suffix, path)
-    if keys := [".".join(map(str, place)) for place in _unwritable(data)]:
+    if keys := [".".join(map(str, place)) for place in unwritable(data)]:
         problem = "it holds a NUL or half a character, from an escape. Remove it."
         raise InputError("\n".join(f"{path}: {key!a}: {problem}" for key in keys))
     return data
@@ -99,13 +99,14 @@ def _shallow(value: Any) -> Any:
     return value
 
 
-def _unwritable(value: Any, place: tuple[object, ...] = ()) -> Iterator[tuple[object, ...]]:
+def unwritable(value: Any, place: tuple[object, ...] = ()) -> Iterator[tuple[object, ...]]:
     """Where there is text that no path, command or variable can hold."""
     if isinstance(value, str) and ("\0" in value or value != whole(value)):
         yield place
-    for key, item in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
-        yield from _unwritable(key, (*place, key))
-        yield from _unwritable(item, (*place, key))
+    items = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list | tuple) else ()
+    for key, item in items:
+        yield from unwritable(key, (*place, key))
+        yield from unwritable(item, (*place, key))
 
 
 def without_repeats(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
@@ -134,5 +135,5 @@ def validate(model: type[Model], data: Mapping[str, Any], source: object) -> Mod
 def require_text_name(folder: Path, name: str) -> str:
     """A name that goes into results."""
     if name != whole(name):
-        raise InputError(f"{str(folder)!a}: this folder's name is not UTF-8. Rename it.")
+        raise InputError(f"{str(folder)!a}: a name in this path is not UTF-8. Rename it.")
     return name

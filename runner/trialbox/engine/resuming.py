@@ -7,6 +7,7 @@ from typing import Any
 
 from trialbox import assets, loaded
 from trialbox.core.agent import AgentEntry
+from trialbox.core.documents import require_text_name
 from trialbox.core.errors import InputError, check_each, coded
 from trialbox.core.model import SCRIPTED, ModelEntry, Route, Sampling
 from trialbox.core.repository import Repository
@@ -26,9 +27,10 @@ def as_recorded(path: Path, run: Path) -> str:
     if loaded.holder_of(path):
         return _LOADED + path.relative_to(loaded.home()).as_posix()
     try:
-        return "./" + Path(os.path.relpath(path.parent.resolve() / path.name, run.resolve())).as_posix()
+        recorded = "./" + Path(os.path.relpath(path.parent.resolve() / path.name, run.resolve())).as_posix()
     except ValueError:  # Another drive, on Windows.
-        return path.as_posix()
+        recorded = path.as_posix()
+    return require_text_name(path, recorded)
 
 
 def _found_from(run: Path, recorded: str) -> str:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from pydantic_settings import EnvSettingsSource, SettingsError
 
 from trialbox.core.agent import AgentEntry
-from trialbox.core.documents import read_document, validate
+from trialbox.core.documents import read_document, unwritable, validate
 from trialbox.core.errors import InputError, Problems, nearest, suggest
 from trialbox.core.frozen import Frozen
 from trialbox.settings.environment import variables
@@ -49,12 +49,14 @@ def load_settings(flags: Mapping[str, Any], config: Path | None = None) -> Setti
         problems.add(f"{name} must hold a table, and is not JSON. Put tables in the --config file.")
     roles = [("BENCH", _benchmark(who, prefix, from_environment | given)) for who, prefix in _ROLES.items()]
     layers = [(f"{config}: ", from_file), *roles, ("BENCH", bench), (PREFIX, from_environment), ("--", given)]
+    origins = {name: origin for origin, layer in layers for name in layer}
+    for name, *_ in unwritable(bench | from_environment | given):
+        problems.add(_with_origin(f"{name}: it is not UTF-8 text. Type it in a UTF-8 terminal, or rename it.", origins))
     try:
         settings = Settings(**{name: value for _, layer in layers for name, value in layer.items()})
     except ValidationError as error:
         from trialbox.core.explaining import explain
 
-        origins = {name: origin for origin, layer in layers for name in layer}
         for line in explain(Settings, error):
             problems.add(_with_origin(line, origins))
     problems.raise_any()

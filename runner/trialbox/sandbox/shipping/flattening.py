@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
+from trialbox.core.archive import CheckedMember
 from trialbox.core.errors import InputError
 from trialbox.core.shipment import Blob
 from trialbox.core.tree import parents
@@ -44,7 +45,7 @@ def require_unpackable(images: Iterable[Held], scratch: Path) -> None:
 def _opened(held: Held, blob: Blob, scratch: Path) -> Iterator[Layer]:
     with (
         expanded(blob, held.holding.fetch(blob.digest), scratch) as plain,
-        tarfile.open(fileobj=plain, encoding="utf-8") as archive,
+        tarfile.open(fileobj=plain, encoding="utf-8", tarinfo=CheckedMember) as archive,
     ):
         yield archive, archive.getmembers()
 
