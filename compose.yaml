@@ -90,7 +90,7 @@ services:
   worker:
     <<: *runner
     profiles: [cluster]
-    command: [dask, worker, "tls://scheduler:8786", --nthreads, "${WORKER_JOBS:-1}", --no-dashboard, --dashboard-address, "127.0.0.1:0"]
+    command: [dask, worker, "tls://scheduler:8786", --no-dashboard, --dashboard-address, "127.0.0.1:0"]
     scale: 2
     depends_on:
       scheduler: {condition: service_healthy}

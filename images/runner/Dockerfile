@@ -10,26 +10,28 @@ RUN --mount=source=images/apt,target=/tmp/apt,rw --mount=type=secret,id=ca,targe
 FROM system AS installer
 ARG DEBIAN_MIRROR
 RUN --mount=source=images/apt,target=/tmp/apt,rw --mount=type=secret,id=ca,target=/tmp/apt/host/ca.crt \
-    sh /tmp/apt/apt.sh python3-pip && cat /etc/ssl/certs/ca-certificates.crt /tmp/apt/host/ca.crt >/tmp/ca.crt
-ENV SSL_CERT_FILE=/tmp/ca.crt PIP_CERT=/tmp/ca.crt PIP_CONFIG_FILE=/run/secrets/pip PIP_NO_CACHE_DIR=1
+    sh /tmp/apt/apt.sh python3-pip
+COPY images/runner/mirrored.sh /
 
 FROM installer AS llama
 ARG CONDA_MIRROR
-RUN --mount=source=images/packages,target=/tmp/packages --mount=type=secret,id=pip \
-    python3 -I /tmp/packages/install.py /opt/llama /opt/llama \
-    '{"conda": ["llama.cpp 9222 cpu_*"], "pip": [], "npm": []}' "$CONDA_MIRROR"
+RUN --mount=source=images/packages,target=/tmp/packages --mount=type=secret,id=ca --mount=type=secret,id=pip \
+    sh /mirrored.sh python3 -I /tmp/packages/install.py /opt/llama /opt/llama \
+    '{"conda": ["llama.cpp ==9222 cpu_*"], "pip": [], "npm": []}' "$CONDA_MIRROR"
 
 FROM system AS model
 COPY --from=llama /opt/llama /opt/llama
 ENV PATH=/opt/llama/runtime/bin:$PATH
 
 FROM installer AS dependencies
-RUN --mount=source=runner/trialbox/bundle/requirements.lock,target=/tmp/requirements.lock --mount=type=secret,id=pip \
+RUN --mount=source=runner/trialbox/bundle/requirements.lock,target=/tmp/lock \
+    --mount=type=secret,id=ca --mount=type=secret,id=pip \
     python3 -m venv --without-pip /opt/trialbox \
- && pip --python /opt/trialbox install --no-deps --require-hashes --only-binary :all: -r /tmp/requirements.lock
+ && sh /mirrored.sh pip --python /opt/trialbox install --no-deps --require-hashes --only-binary :all: -r /tmp/lock
 
 FROM installer AS wheel
-RUN --mount=target=/tmp/source --mount=type=secret,id=pip pip wheel --no-deps --wheel-dir /wheel /tmp/source
+RUN --mount=target=/tmp/source --mount=type=secret,id=ca --mount=type=secret,id=pip \
+    sh /mirrored.sh pip wheel --no-deps --wheel-dir /wheel /tmp/source
 
 FROM system AS runner
 COPY --from=dependencies /opt/trialbox /opt/trialbox
