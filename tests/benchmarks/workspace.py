@@ -1,8 +1,8 @@
 """workspace.py [BACKEND...]: what a large workspace adds to a trial, at one job.
 
-The agent changes one line, and pytest grades that. A later trial's figures are those of a run of six less those of a run
-of one, as the median of three rounds. In a task's first run, which is cold, the agent also renames a folder. If growth
-is linear, each size adds the same time for a file.
+The agent changes one line, and pytest grades that. A later trial's figures are from a run of six less a run of one, as
+the median of three rounds. In a task's first run, which is cold, the agent also renames a folder. If growth is linear,
+each size adds the same time for a file.
 """
 
 import json

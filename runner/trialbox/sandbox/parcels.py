@@ -1,7 +1,8 @@
 """A tree as the frames of a PUT. A large one is sent twice a trial, and nearly the same, so its parcels are kept."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import weakref
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from trialbox.core.limits import MB
 from trialbox.core.spool import Spool
@@ -17,8 +18,8 @@ MAX_PARCEL, MAX_KEPT, MAX_KEPT_ENTRIES = 4 * MB, 256 * MB, 200_000
 class Depot:
     """Content that has been read and checked once.
 
-    It is found by the entry objects themselves, never by a name or hash that came from a sandbox. So a trial gets
-    nothing but what its own entries have given before.
+    It is found by the objects that gave it, never by a name or hash that came from a sandbox. So a trial gets nothing
+    but what its own entries have given before. They are held weakly, since an agent's hold all that it wrote.
     """
 
     def __init__(self) -> None:
@@ -26,23 +27,22 @@ class Depot:
         self._clear()
 
     def _clear(self) -> None:
-        self._spool = Spool()
-        self._held: list[Entry] = []  # While they live, no other object can have their ids.
-        self._places: dict[tuple[int, ...], Callable[[], Iterator[bytes]]] = {}
+        self._spool, self._entries = Spool(), 0
+        self._places: dict[Hashable, Callable[[], Iterator[bytes]]] = {}
 
     def content(self, entries: Sequence[Entry]) -> Iterator[bytes]:
-        key = tuple(map(id, entries))
+        key = tuple(weakref.ref(entry.chunks) for entry in entries)
         if place := self._places.get(key):
             return place()
         if sum(entry.size for entry in entries) > MAX_PARCEL:
             return _content(entries)
         data = b"".join(_content(entries))
         with self._lock:
-            if self._spool.size > MAX_KEPT or len(self._held) > MAX_KEPT_ENTRIES:
+            if self._spool.size > MAX_KEPT or self._entries > MAX_KEPT_ENTRIES:
                 self._clear()
             place = self._spool.next(len(data))
             self._spool.write(data)
-            self._held += entries
+            self._entries += len(entries)
             self._places[key] = place
         return iter((data,))
 

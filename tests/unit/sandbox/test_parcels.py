@@ -1,9 +1,11 @@
+import weakref
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from trialbox.core.errors import FaultError
+from trialbox.core.spool import Spool
 from trialbox.core.tree import file_of, read_entry
 from trialbox.sandbox import parcels
 from trialbox.sandbox.keeper import frames
@@ -41,6 +43,14 @@ def test_an_entry_that_claims_anothers_hash_is_never_sent_in_its_place(tree):
     forged = tree | {"file7": replace(tree["file7"], chunks=lambda: iter([b"?!"]))}
     assert forged == tree
     assert [b"?!" in sent(one) for one in (forged, tree, forged)] == [True, False, True]
+
+
+def test_what_an_agent_wrote_is_let_go_with_its_trial(tree):
+    spool = Spool()
+    spool.write(b"?!")
+    assert b"?!" in sent(tree | {"file7": replace(tree["file7"], chunks=spool.whole())})
+    spool = weakref.ref(spool)
+    assert spool() is None
 
 
 def test_a_full_depot_starts_again(tree, monkeypatch):
