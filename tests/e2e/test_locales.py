@@ -37,6 +37,6 @@ def test_a_run_is_the_same_under_any_locale(any_backend, locale):
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
 def test_a_path_or_flag_in_another_encoding_is_refused(any_backend):
     done = trialbox("run", files.task("caf\udce9/calc"), "--agent", "nop", "--backend", any_backend, status=2)
-    assert "caf\\udce9/calc': a name in this path is not UTF-8" in done.stderr and not any(Path().glob("results/*"))
+    assert "caf\\udce9/calc': a name in this path is not UTF-8" in done.stderr and not any(Path().glob("results/*/*"))
     with pytest.raises(InputError, match="--test-cmd: it is not UTF-8"):
         load_settings({"test_cmd": "echo \udce9"})

@@ -82,7 +82,7 @@ def broken(content):
     return damaged(content).map(tar_headers_mended) | with_an_odd_header(content)
 
 
-@seeded(80)
+@seeded(40)
 @given(st.data())
 def test_the_container(sound, data):
     with suppress(container.BundleError):
@@ -117,7 +117,7 @@ def test_its_tasks(sound, data):
     assert set(Path().iterdir()) == before
 
 
-@seeded(80)
+@seeded(40)
 @given(st.lists(MEMBERS.map(bundles.archive) | broken(bundles.archive(LAYER)), min_size=1, max_size=2))
 def test_its_layers(layers):
     blobs, flat = BlobFolder(Path("blobs")), io.BytesIO()

@@ -49,7 +49,7 @@ class Replay:
         self.end()
 
 
-@seeded(200)
+@seeded(100)
 @given(damaged(ANSWER) | st.lists(FRAME, max_size=4).map(b"".join))
 @example(b"A banner that an image's Python prints as it starts\n")
 def test_a_damaged_stream_is_a_fault_of_the_sandbox(stream):

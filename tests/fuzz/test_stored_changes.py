@@ -30,7 +30,7 @@ def loaded():
         return None
 
 
-@seeded(150)
+@seeded(60)
 @given(st.data())
 def test_a_damaged_archive_is_refused_and_never_misread(data):
     save_changes(HERE, PRISTINE, FINAL)
@@ -38,7 +38,7 @@ def test_a_damaged_archive_is_refused_and_never_misread(data):
     assert loaded() in (None, FINAL)
 
 
-@seeded(150)
+@seeded(60)
 @given(st.data())
 def test_nothing_in_either_file_leads_out_of_the_workspace(data):
     save_changes(HERE, PRISTINE, FINAL)

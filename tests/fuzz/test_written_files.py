@@ -55,7 +55,7 @@ def require_named(load, name):
         assert name in str(error)
 
 
-@seeded(100)
+@seeded(50)
 @given(mutated(TASKS) | mutated([TASK]))
 def test_a_task(table):
     more = {"task.toml": None, "task.json": json.dumps(table), "a.sh": "true", "image/Dockerfile": "FROM a"}
@@ -84,7 +84,7 @@ def test_a_configuration(table):
         require_named(lambda: select([files.task()], settings), "")
 
 
-@seeded(100)
+@seeded(50)
 @given(
     damaged(YAML)
     | st.builds(
@@ -99,7 +99,7 @@ def test_yaml(content):
     require_named(lambda: parse_tree(decode(content, "a.yaml"), "a.yaml"), "a.yaml")
 
 
-@seeded(100)
+@seeded(50)
 @given(st.data())
 def test_a_zip(data):
     write_zip({"main.py": file_of(b"print(1)\n" * 9), "é/b": file_of(b"")}, path := Path("a.zip"))

@@ -36,7 +36,7 @@ class Loader(yaml.SafeLoader):
         self._sizes: dict[yaml.Node | None, int] = {}
         """Of each finished node with an anchor."""
 
-    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: Any, index: Any) -> Any:
         event, before = self.peek_event(), self._size  # type: ignore[no-untyped-call]
         self._depth += 1
         if self._depth > MAX_DEPTH + 1:

@@ -60,7 +60,7 @@ class Meter:
 
     async def _chunks(self, request: Json, events: Events, reply: Reply) -> AsyncGenerator[bytes, None]:
         """Nothing is passed on before the first event, so that a reply which opens with an error can be retried."""
-        held = b""
+        held = bytearray()
         async with aclosing(_with_a_pause(reply.chunks, events)) as chunks:
             async for chunk in chunks:
                 events.feed(chunk)
@@ -72,13 +72,13 @@ class Meter:
                         break
                     if events and not (events.is_opening and chunk):
                         self._accept(request, events)
-                        yield held
+                        yield bytes(held)
         events.end()
         is_whole = events.ended and not events.error
         if self.events is not events and (any(events.counts.values()) or is_whole):
             self._accept(request, events)
             if is_whole:
-                yield held or bytes(events.unread)
+                yield bytes(held or events.unread)
         if events.error:
             raise UpstreamError(_status_of(events.error), json.dumps({"type": "error", "error": events.error}))
         if not events.ended:

@@ -50,8 +50,8 @@ def load_settings(flags: Mapping[str, Any], config: Path | None = None) -> Setti
     roles = [("BENCH", _benchmark(who, prefix, from_environment | given)) for who, prefix in _ROLES.items()]
     layers = [(f"{config}: ", from_file), *roles, ("BENCH", bench), (PREFIX, from_environment), ("--", given)]
     origins = {name: origin for origin, layer in layers for name in layer}
-    for name, *_ in unwritable(bench | from_environment | given):
-        problems.add(_with_origin(f"{name}: it is not UTF-8 text. Type it in a UTF-8 terminal, or rename it.", origins))
+    for key, *_ in unwritable(bench | from_environment | given):
+        problems.add(_with_origin(f"{key}: it is not UTF-8 text. Type it in a UTF-8 terminal, or rename it.", origins))
     try:
         settings = Settings(**{name: value for _, layer in layers for name, value in layer.items()})
     except ValidationError as error:

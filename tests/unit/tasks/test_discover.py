@@ -81,5 +81,5 @@ def test_two_tasks_with_one_id():
 
 
 def test_a_folder_name_that_is_not_text():
-    with pytest.raises(InputError, match="name is not UTF-8"):
+    with pytest.raises(InputError, match="path is not UTF-8"):
         load(files.task("caf\udce9"))
