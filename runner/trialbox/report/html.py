@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import ceil
 from pathlib import Path
 
@@ -21,11 +21,12 @@ _STYLES = ("theme.css", "report.css")
 _SCRIPTS = ("charts.js", "parts.js", "tabs.js", "inspector.js", "grid.js", "overview.js")
 
 
-def as_html(view: View) -> str:
+def as_html(view: View) -> Iterator[str]:
+    """In pieces. Whole, a large page would take several times its size in memory."""
     style, script = _joined(_STYLES), _joined(_SCRIPTS)
     environment = Environment(autoescape=True, trim_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined)
     environment.filters["text"] = tables.printable
-    return environment.from_string(_joined(["report.html.j2"])).render(
+    return environment.from_string(_joined(["report.html.j2"])).generate(
         view=view,
         words=tables,
         tables=tables_of(view),

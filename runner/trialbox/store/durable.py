@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -23,9 +23,10 @@ def durable(path: Path) -> Iterator[IO[bytes]]:
         partial.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str | Iterable[str]) -> None:
+    """A large text may come in pieces."""
     with durable(path) as file:
-        file.write(text.encode())
+        file.writelines(map(str.encode, [text] if isinstance(text, str) else text))
 
 
 def sync_folder(folder: Path) -> None:

@@ -141,7 +141,7 @@ class RunFolder:
         (self.path / relative).mkdir(parents=True, exist_ok=True)
         return relative
 
-    def write(self, name: str, text: str) -> None:
+    def write(self, name: str, text: str | Iterable[str]) -> None:
         write_text(self.path / name, text)
 
     def save(self, result: TrialResult) -> None:
@@ -172,4 +172,4 @@ class RunFolder:
             "rounds": {"__all__": {"answer"}},
             "earlier_verdicts": {"__all__": grades},
         }
-        self.write("run.jsonl", "".join(result.model_dump_json(exclude=brief) + "\n" for result in results))
+        self.write("run.jsonl", (result.model_dump_json(exclude=brief) + "\n" for result in results))

@@ -70,7 +70,7 @@ def newer_report(run: Run) -> str | None:
     results = run.folder.results()
     assessed = (one.folder for one in results if (path / one.folder / JSON).exists())
     assessments = {trial: _assessment(inside(path, f"{trial}/{JSON}")) for trial in assessed}
-    return as_html(view_of(run.folder.meta(), results, assessments, path))
+    return "".join(as_html(view_of(run.folder.meta(), results, assessments, path)))
 
 
 def assessment_page(file: Path) -> str:
