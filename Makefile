@@ -30,6 +30,8 @@ bench:  ## The figures in docs/performance.md
 	$(BIN)/python tests/benchmarks/against_peers.py
 	$(BIN)/python tests/benchmarks/humaneval.py
 	$(BIN)/python tests/benchmarks/scale.py
+	$(BIN)/python tests/benchmarks/workspace.py
+	$(BIN)/python tests/benchmarks/tenfold.py
 	$(BIN)/python tests/benchmarks/gateway.py
 	$(BIN)/python tests/benchmarks/web.py
 	$(BIN)/python tests/benchmarks/report.py
