@@ -33,6 +33,8 @@ bench:  ## The figures in docs/performance.md
 	$(BIN)/python tests/benchmarks/workspace.py
 	$(BIN)/python tests/benchmarks/tenfold.py
 	$(BIN)/python tests/benchmarks/gateway.py
+	$(BIN)/python tests/benchmarks/bridge.py
+	$(BIN)/python tests/benchmarks/agents.py
 	$(BIN)/python tests/benchmarks/web.py
 	$(BIN)/python tests/benchmarks/report.py
 	$(BIN)/python tests/benchmarks/ui.py

@@ -62,7 +62,7 @@ def run_agent(spec: TrialSpec, worker: Worker, task: Task, folder: Path, attempt
         )
         places, model = sandbox.places, spec.route.name if spec.route else None
         servers = install_servers(sandbox, task.servers) if spec.agent.manifest.command or reference else {}
-        context = spec.route and spec.route.context
+        context = spec.route.context if spec.route else None
         invocation = Invocation(spec.agent.manifest, worker.bench.isolation.machine, places, model, servers, context)
         sandbox.put(places.workspace, start.workspace)
         sandbox.put(places.home, overlay(start.home, invocation.home()))
