@@ -19,10 +19,14 @@ from support.cluster import Cluster, certificates
 from support.command import TRIALBOX, lines
 from support.upstream import Upstream
 
-TRIALS, CALLS, MEGABYTES, ROUNDS = 100, 300, 200, 3
+TRIALS, CALLS, MEGABYTES, ROUNDS = 60, 200, 200, 3
 BACKEND = sys.argv[1] if sys.argv[1:] else "bwrap"
 TASK = {"task.toml": '[[graders]]\nkind = "file"\npath = "calc.py"\ncontains = "a + b"\n'}
 PARTS = ("client", "scheduler", "worker")
+
+
+def cpu_of(processes):
+    return [sum(psutil.Process(process.pid).cpu_times()[:2]) for process in processes]
 
 
 def between(cluster, arguments, first, last):
@@ -35,7 +39,7 @@ def between(cluster, arguments, first, last):
         processes = [client, *(cluster.processes[name] for name in PARTS[1:] if cluster)]
 
         def now():
-            return [time.perf_counter(), *(sum(psutil.Process(one.pid).cpu_times()[:2]) for one in processes)]
+            return [time.perf_counter(), *cpu_of(processes)]
 
         marks = [] if first else [now()]
         marks += [now() for line in client.stderr if line.startswith((first or last, last))]
@@ -61,6 +65,14 @@ def a_call(cluster, upstream):
     return spent
 
 
+def an_idle_second(cluster):
+    """What Dask uses by itself, which is in every other row too."""
+    processes = [cluster.processes[name] for name in PARTS[1:]]
+    before = cpu_of(processes)
+    time.sleep(4)
+    return [1000, 0, *(250 * (now - then) for now, then in zip(cpu_of(processes), before, strict=True))]
+
+
 def a_gigabyte(tls):
     """The first run sends a large task, and the second finds it there."""
     task = files.task("large", TASK | {"hidden/noise": os.urandom(MEGABYTES << 20)})
@@ -83,6 +95,7 @@ def main():
                 rows[f"a trial, {name}"] = a_trial(cluster)
                 if variables:
                     rows[f"a call under --budget, {name}"] = a_call(cluster, upstream)
+                    rows["an idle second"] = an_idle_second(cluster)
             shutil.rmtree("cluster")
     rows["a gigabyte to a worker, TLS"] = a_gigabyte(tls)
     headers = [f"milliseconds on {BACKEND}", "elapsed", *(f"CPU, {part}" for part in PARTS)]

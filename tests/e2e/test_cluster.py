@@ -285,7 +285,7 @@ def test_a_decided_run_and_a_futile_one_stop(cluster, upstream):
     options = Calls(upstream).options
     upstream.override = lambda _: (503, {"error": {"message": "down"}})
     cluster.client("run", "tasks", *asker(), *options, "--retries", 0)
-    assert "all ended in one provider fault" in cluster.ends(1) and 5 <= len(lines()) <= 7
+    assert "all ended in one provider fault" in cluster.ends(1) and 5 <= len(lines()) <= 9
 
 
 @proof

@@ -25,7 +25,8 @@ class Dispatch:
         crew.record = self._away
         self._inherited = {handover.slot.order: handover for handover in crew.away.values()}
         self._places: dict[Block, set[str | None]] = defaultdict(set)
-        self._seated: dict[asyncio.Task[None], Member | None] = {}
+        self._seated: dict[asyncio.Task[None], tuple[Member | None, int]] = {}
+        self._returning: set[int] = set()
         self._shown: set[int] = set()
         self._attempts: Counter[int] = Counter()
         ran = [result for result in programme.folder.results() if result.counts]
@@ -53,7 +54,7 @@ class Dispatch:
                 self._queues.add(slot)
         while True:
             for task in [task for task in self._seated if task.done()]:
-                del self._seated[task]
+                self._returning.discard(self._seated.pop(task)[1])
                 task.result()
             goes_on = self._queues and self._programme.goes_on() and not self._crew.is_stopping
             if not (self._seated or goes_on):
@@ -66,13 +67,16 @@ class Dispatch:
         if slot.order not in self._shown:
             self._shown.add(slot.order)
             self._progress.started(slot)
-        self._seated[task := self._crew.spawn(work)] = member
+        self._seated[task := self._crew.spawn(work)] = member, slot.order
         task.add_done_callback(lambda _: self._crew.stir())
 
     def _fill(self) -> None:
         """One trial for each worker in turn, so that a short plan is spread too."""
         self._queues.keep_only(self._crew.expects())
-        load, on_machine = Counter(filter(None, self._seated.values())), Counter[str]()
+        seated = [(member, order) for member, order in self._seated.values() if member]
+        load, on_machine = Counter(member for member, order in seated if order not in self._returning), Counter[str]()
+        # A seat is free while its last trial is on its way back, but results must not fall further behind than that.
+        behind = Counter(member for member, order in seated if order in self._returning)
         for member in self._crew.members.values():
             load[member] += member.inherited
             on_machine[member.offer.machine if member.offer else ""] += load[member]
@@ -82,8 +86,12 @@ class Dispatch:
         while turns and room > 0:
             offer = (member := turns.popleft()).offer
             assert offer
-            has_room = load[member] < offer.seats and on_machine[offer.machine] < (offer.machine_seats or math.inf)
-            if has_room and (slot := self._queues.take(member.name)):
+            is_free = load[member] < offer.seats and behind[member] <= offer.seats
+            if (
+                is_free
+                and on_machine[offer.machine] < (offer.machine_seats or math.inf)
+                and (slot := self._queues.take(member.name))
+            ):
                 self._seat(self._hand_over(member, slot), slot, member)
                 load[member], on_machine[offer.machine], room = (
                     load[member] + 1,
@@ -160,6 +168,8 @@ class Dispatch:
             if (last := news).usage != away[ticket].usage:
                 away[ticket] = handover.model_copy(update={"usage": news.usage, "attempts": max(1, news.attempts)})
                 await asyncio.to_thread(self._away.note, away[ticket])
+        self._returning.add(handover.slot.order)
+        self._crew.stir()
         await member.fetch(ticket, last.size or 0, self._away.file(handover, ".back"))
         try:
             return await asyncio.to_thread(self._away.take_back, handover, {*self._places[block_of(handover.slot)]})

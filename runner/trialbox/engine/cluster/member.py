@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -132,6 +133,9 @@ class Member:
         for digest in set(status.wanted).difference(self._sending):
             self._sending[digest] = self._crew.spawn(self._send(digest))
         self._crew.heard(self, status, before)
+        if not status.calls and self._followed.keys() & status.trials.keys() - status.running:
+            with suppress(TimeoutError):  # One has ended, so the next is about to be ordered. That saves a message.
+                await asyncio.wait_for(self._stirred.wait(), 0.05)
 
     async def _send(self, digest: str) -> None:
         path, offset = self._crew.blob(digest), 0
