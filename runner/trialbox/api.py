@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from trialbox.core.errors import InputError, suggest
-from trialbox.core.results import RunMeta, Slot, TrialResult
+from trialbox.core.results import RunMeta, TrialResult
 from trialbox.core.task import Task
 from trialbox.engine import run as engine
+from trialbox.engine.progress import Progress
 from trialbox.engine.selection import select
 from trialbox.report import comparison
 from trialbox.report.comparison import Comparison
@@ -56,11 +57,11 @@ def load_tasks(*sources: Place, config: Place | None = None, **settings: Any) ->
 def run(*sources: Place, config: Place | None = None, on_result: OnResult | None = None, **settings: Any) -> Run:
     """Like `trialbox run`, and it prints nothing."""
     chosen = _settings(settings, config)
-    return _ended(engine.run(select(_names(sources), chosen), chosen, _Quiet(on_result)))
+    return _ended(engine.run(select(_names(sources), chosen), chosen, _Results(on_result)))
 
 
 def resume(path: Place, *, config: Place | None = None, on_result: OnResult | None = None, **settings: Any) -> Run:
-    return _ended(engine.resume(Path(path), _settings(settings, config), _Quiet(on_result)))
+    return _ended(engine.resume(Path(path), _settings(settings, config), _Results(on_result)))
 
 
 def read_run(path: Place) -> Run:
@@ -98,19 +99,9 @@ def _ended(ending: engine.Ending) -> Run:
     )
 
 
-class _Quiet:
+class _Results(Progress):
     def __init__(self, on_result: OnResult | None) -> None:
         self._on_result = on_result
-
-    def preparing(self, line: str) -> None: ...
-
-    def write(self, line: str) -> None: ...
-
-    def begun(self, folder: Path, meta: RunMeta, trials: int, jobs: int) -> None: ...
-
-    def started(self, slot: Slot) -> None: ...
-
-    def advanced(self, slot: Slot, line: str) -> None: ...
 
     def finished(self, result: TrialResult) -> None:
         if self._on_result:

@@ -8,8 +8,9 @@ from typing import Any
 from pydantic import BaseModel, NonNegativeInt
 
 from trialbox.agents.jobs import Job
-from trialbox.agents.rpc import Method, MethodError, in_background
+from trialbox.agents.rpc import Method, MethodError
 from trialbox.agents.tools import Read, Write
+from trialbox.core.background import in_background
 from trialbox.core.limits import MB
 from trialbox.core.sandbox import Sandbox
 

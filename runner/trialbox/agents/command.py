@@ -11,13 +11,8 @@ def drive(sandbox: Sandbox, launch: Launch) -> int:
     argv, code = launch.argv + launch.follow_up * bool(launch.conversation), 0
     launch.keep("last")
     while not code and (exchange := launch.next_exchange()):
-        printed = Capture(MAX_ANSWER)
-
-        def stdout(data: bytes, printed: Capture = printed) -> None:
-            printed(data)
-            launch.stdout(data)
-
-        process = sandbox.spawn(Command(argv, launch.env, stdout, launch.stderr))
+        printed = Capture(MAX_ANSWER, launch.stdout)
+        process = sandbox.spawn(Command(argv, launch.env, printed, launch.stderr))
         process.write(exchange.message.encode())
         process.close_stdin()
         code = process.wait()

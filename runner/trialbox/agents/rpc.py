@@ -7,11 +7,12 @@ from concurrent.futures import Future
 from contextlib import suppress
 from itertools import count
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 
 from trialbox.core.agent import Launch, ProtocolError
+from trialbox.core.background import in_background
 from trialbox.core.documents import is_shallow
 from trialbox.core.limits import MB
 from trialbox.core.sandbox import Command, Sandbox
@@ -21,7 +22,6 @@ HALF_LINE_SECONDS, EXIT_SECONDS = 10, 3
 _PROMISE = MAX_SENT // 100_000
 """What an answer that is still to come counts as, so that those are bounded too."""
 NO_METHOD, BAD_PARAMETERS, FAILED = -32601, -32602, -32000
-Result = TypeVar("Result")
 Method = Callable[[Any], Any]
 """The parameters to the result, or to a future of it."""
 
@@ -151,16 +151,3 @@ class Peer:
         with suppress(ValueError, RecursionError):  # Its last message needs no newline.
             json.loads(self._buffer)
             self._buffer += b"\n"
-
-
-def in_background(work: Callable[[], Result]) -> Future[Result]:
-    future: Future[Result] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future

@@ -8,8 +8,9 @@ import shlex
 from collections.abc import Mapping
 
 from trialbox.agents.launch import runtime_marks
-from trialbox.agents.rpc import Peer, in_background
+from trialbox.agents.rpc import Peer
 from trialbox.core.agent import Launch, ProtocolError
+from trialbox.core.background import in_background
 from trialbox.core.capture import Capture
 from trialbox.core.errors import RefusedError
 from trialbox.core.mcp import Server

@@ -8,6 +8,7 @@ from trialbox.agents.jobs import Job
 from trialbox.agents.rpc import MethodError
 from trialbox.core.frozen import Frozen
 from trialbox.core.limits import MB
+from trialbox.core.reference import OWN_TOOLS
 from trialbox.core.sandbox import Sandbox
 
 MAX_FILE, FILE_SECONDS = 4 * MB, 30
@@ -95,4 +96,4 @@ class Shell(Tool):
         return {"exit_code": code, "output": str(output), "timed_out": code is None}
 
 
-TOOLS: dict[str, type[Tool]] = {tool.__name__.lower(): tool for tool in (Read, Write, Edit, List, Shell)}
+TOOLS: dict[str, type[Tool]] = dict(zip(OWN_TOOLS, (Read, Write, Edit, List, Shell), strict=True))

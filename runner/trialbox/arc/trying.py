@@ -8,7 +8,7 @@ from typing import Any
 from trialbox import assets
 from trialbox.arc.imports import undeclared
 from trialbox.core.errors import InputError
-from trialbox.core.results import RunMeta, TrialResult
+from trialbox.core.results import Slot, TrialResult
 from trialbox.core.web import WARNING
 from trialbox.engine.progress import Progress
 from trialbox.engine.run import run
@@ -46,18 +46,22 @@ class Outcome:
         return next(filter(None, (log.read_text("utf-8", "replace").splitlines()[-12:] for log in logs)), [])
 
 
-class _OneTrial:
+class _OneTrial(Progress):
     """Of a run's progress, only what matters when it is one trial that is never resumed."""
 
     def __init__(self, progress: Progress) -> None:
-        self.preparing, self.started, self.advanced = progress.preparing, progress.started, progress.advanced
+        self._progress = progress
 
-    def write(self, line: str) -> None:
-        self.preparing(line)
+    def preparing(self, line: str) -> None:
+        self._progress.preparing(line)
 
-    def begun(self, folder: Path, meta: RunMeta, trials: int, jobs: int) -> None: ...
+    write = preparing
 
-    def finished(self, result: TrialResult) -> None: ...
+    def started(self, slot: Slot) -> None:
+        self._progress.started(slot)
+
+    def advanced(self, slot: Slot, line: str) -> None:
+        self._progress.advanced(slot, line)
 
 
 def start(archive: Path, settings: Settings, progress: Progress) -> tuple[Outcome, bool]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from trialbox.cli.interrupts import on_interrupt_say
 from trialbox.core.results import RunMeta, Slot, TrialResult
 from trialbox.engine.outlay import Outlay
+from trialbox.engine.progress import Progress
 from trialbox.report.tables import entrant, outcome, printable
 from trialbox.report.view import SCRIPTED_NOTICE
 
@@ -22,7 +23,7 @@ def how_to_resume(folder: Path) -> str:
     return f"To run what has no score: {join(['trialbox', 'resume', str(folder)])}"
 
 
-class PlainDisplay:
+class PlainDisplay(Progress):
     def __init__(self) -> None:
         self._done = self._total = 0
         self._subject, self._quiet_until = "", 0.0

@@ -11,7 +11,8 @@ from trialbox.core.environment import Environment
 from trialbox.core.errors import InputError
 from trialbox.core.frozen import Frozen
 from trialbox.core.limits import Amount, Count, Limits
-from trialbox.core.pack_steps import Name, Shell, Step
+from trialbox.core.pack_steps import Name, Step
+from trialbox.core.shell import ShellCommand
 from trialbox.core.task import Task
 
 FORMAT, MANIFEST, CHECKLIST = "project", "manifest.toml", "requirement-checklist.md"
@@ -25,7 +26,7 @@ _ITEM = re.compile(
 
 
 class Program(Frozen):
-    command: Shell
+    command: ShellCommand
     announce: str | None = None
     """A regular expression for the line of stdout that says it is ready. Its group, if any, is the port."""
     port: Annotated[Count, Field(ge=1024, lt=1 << 16)] | None = None
@@ -69,7 +70,7 @@ class AntiCheatCheck(Check):
 class Checks(Frozen):
     """The part of the manifest that its graders go by."""
 
-    build: Shell | None = None
+    build: ShellCommand | None = None
     build_time_limit: Amount = 600.0
     timeout: Amount = 10.0
     protected: tuple[str, ...] = ()

@@ -7,10 +7,10 @@ from pydantic import Field, JsonValue, model_validator
 
 from trialbox.core.frozen import Frozen
 from trialbox.core.limits import Amount, Count
+from trialbox.core.shell import ShellCommand
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][\w.-]*$")]
 Variable = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
-Shell = Annotated[str, Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
 Pointer = Annotated[str, Field(pattern=r"^(/.*)?$")]
 
 ACTIONS = {
@@ -43,14 +43,14 @@ class Step(Frozen):
     exit: Annotated[int, Field(ge=0, strict=True)] | None = None
     kill: Literal[True] | None = None
     http: Annotated[str, Field(pattern=r"^[A-Z]+ /")] | None = None
-    script: Shell | None = None
+    script: ShellCommand | None = None
     sleep: Amount | None = None
     use: Name | None = None
     repeat: Count | None = None
 
     on: Name | None = None
     name: Name | None = None
-    args: Shell | None = None
+    args: ShellCommand | None = None
     where: JsonValue = None
     capture: dict[Variable, Pointer] | None = None
     timeout: Amount | None = None

@@ -7,6 +7,9 @@ from pydantic import SkipValidation
 from trialbox.core.frozen import Frozen
 from trialbox.core.tree import Tree
 
+OWN_TOOLS = ("read", "write", "edit", "list", "shell")
+"""Those that the runner carries out, for a reference or an agent."""
+
 
 class ReferenceCall(Frozen):
     tool: str

@@ -20,6 +20,11 @@ class Usage(Frozen):
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
 
+    @property
+    def in_words(self) -> str:
+        cost = "an unknown cost" if self.cost_usd is None else f"${self.cost_usd:.4g}"
+        return f"{self.tokens:,} tokens, at {cost}"
+
     def __sub__(self, part: "Usage") -> "Usage":
         counts = {name: count - getattr(part, name) for name, count in self if name != "cost_usd"}
         return Usage(**counts, cost_usd=self.cost_usd and round(self.cost_usd - (part.cost_usd or 0), 12))

@@ -1,6 +1,5 @@
 """The first half of a trial: the agent in its sandbox."""
 
-import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
@@ -11,6 +10,7 @@ from trialbox.agents.launch import Invocation
 from trialbox.agents.oracle import play
 from trialbox.agents.servers import install_servers
 from trialbox.core.agent import Driver, Launch, ProtocolError
+from trialbox.core.background import in_thread
 from trialbox.core.errors import OutOfMemoryError, SandboxDiedError
 from trialbox.core.limits import MB
 from trialbox.core.sandbox import Sandbox, SandboxSpec
@@ -127,9 +127,8 @@ def _drive(
     revoke: Callable[[], None],
     attempt: Attempt,
 ) -> None:
-    watcher = threading.Thread(target=referee.watch, args=(seconds, sandbox, revoke), daemon=True)
     referee.start()
-    watcher.start()
+    watcher = in_thread(referee.watch, seconds, sandbox, revoke)
     try:
         attempt.exit_code = drive()
         attempt.stop = referee.halt(sandbox.exceeded or ("crashed" if attempt.exit_code else "finished"))

@@ -1,16 +1,17 @@
 """What the engine tells whoever is watching."""
 
 import queue
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
 
+from trialbox.core.background import in_thread
 from trialbox.core.results import RunMeta, Slot, TrialResult
 
 
-class Progress(Protocol):
+class Progress:
+    """By itself it shows nothing."""
+
     def preparing(self, line: str) -> None: ...
 
     def write(self, line: str) -> None:
@@ -36,7 +37,7 @@ def unhurried(progress: Progress) -> Iterator[Callable[[Slot, str], None]]:
             with suppress(OSError):
                 progress.advanced(*news)
 
-    (thread := threading.Thread(target=show, daemon=True)).start()
+    thread = in_thread(show)
     try:
         yield lambda slot, line: waiting.put((slot, line)) if waiting.qsize() < 1000 else None
     finally:

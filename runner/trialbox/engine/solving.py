@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from trialbox.agents.oracle import play
-from trialbox.agents.rpc import in_background
 from trialbox.agents.servers import install_servers
 from trialbox.core.agent import Launch
+from trialbox.core.background import in_background
 from trialbox.core.errors import FaultError, OutOfMemoryError
 from trialbox.core.grading import Conduct
 from trialbox.core.limits import MB

@@ -81,10 +81,7 @@ def _examine(bench: Bench, task: Task, terms: Terms, rounds: int, mend: Mend | N
         with suppress(FaultError):
             if mended := mend(bench, task, terms):
                 return replace(_examine(replace(bench, known=Once()), mended, terms, rounds), is_mended=True)
-    cost = "an unknown cost" if used.cost_usd is None else f"${used.cost_usd:.4g}"
-    return replace(
-        finding, notes=[*finding.notes, *[f"its judge used {used.tokens:,} tokens, at {cost}"] * bool(used.calls)]
-    )
+    return replace(finding, notes=[*finding.notes, *[f"its judge used {used.in_words}"] * bool(used.calls)])
 
 
 def _finding(name: str, examiner: Examiner, rounds: int) -> Finding:

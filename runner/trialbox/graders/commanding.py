@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from trialbox.core.grading import Evidence, Grader
 from trialbox.core.limits import MB, Amount
 from trialbox.core.sandbox import Sandbox
+from trialbox.core.shell import ShellCommand
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree
-from trialbox.graders.keys import Patterns, ShellCommand
+from trialbox.graders.keys import Patterns
 from trialbox.graders.protect import trusted_tree
 from trialbox.graders.reading import MAX_TEXT, as_text, resolve
 from trialbox.graders.running import Ended, Head, run_to_end
@@ -30,10 +31,10 @@ class Outcome:
             raise UnmetError(f"{quoted(self.command)} exited with {self.ended.exit_code}, expected {code}{hint}")
 
     def text(self, stream: str = "stdout") -> str:
-        head = self.stdout if stream == "stdout" else self.stderr
-        if head.overflowed:
+        output = self.stdout if stream == "stdout" else self.stderr
+        if output.dropped:
             raise UnmetError(f"{quoted(self.command)} printed more than {MAX_TEXT // MB} MB")
-        return as_text(head.data)
+        return as_text(output.head)
 
 
 class Commanding(Grader):

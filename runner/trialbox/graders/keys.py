@@ -38,7 +38,6 @@ Texts = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
 Patterns = Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_gitignore)]
 RelativePath = Annotated[str, AfterValidator(_inside)]
 Regex = Annotated[Text, AfterValidator(_regex)]
-ShellCommand = Annotated[str, Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
 Whole = Annotated[int, Field(ge=0, strict=True)]
 Margin = Annotated[float, Field(ge=0, strict=True)]
 

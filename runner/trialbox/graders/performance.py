@@ -17,10 +17,11 @@ from trialbox.core.grading import Evidence, Grade
 from trialbox.core.layout import Places
 from trialbox.core.limits import Amount, Count
 from trialbox.core.sandbox import Sandbox
+from trialbox.core.shell import ShellCommand
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree
 from trialbox.graders.commanding import Commanding, Outcome, run_command
-from trialbox.graders.keys import Margin, ShellCommand
+from trialbox.graders.keys import Margin
 from trialbox.graders.running import UngradableError, sandbox_with
 from trialbox.graders.text_checks import require_equal
 from trialbox.graders.verdict import UnmetError, quoted, verdict

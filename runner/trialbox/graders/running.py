@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from trialbox.core.capture import Capture
 from trialbox.core.errors import OutOfMemoryError, RefusedError
 from trialbox.core.grading import Evidence
 from trialbox.core.sandbox import Command, Sandbox, Sink
@@ -28,21 +29,15 @@ def sandbox_with(evidence: Evidence, tree: Tree) -> Iterator[Sandbox]:
             raise UngradableError("it ran out of memory") from None
 
 
-class Head:
-    """A sink that keeps the first bytes, and passes all of them on."""
+class Head(Capture):
+    """It keeps only the first bytes, and its text does not say if more came."""
 
     def __init__(self, limit: int, onward: Sink = lambda _: None) -> None:
-        self.data, self.overflowed = bytearray(), False
-        self._limit, self._onward = limit, onward
-
-    def __call__(self, data: bytes) -> None:
-        self.overflowed |= len(self.data) + len(data) > self._limit
-        self.data += data[: self._limit - len(self.data)]
-        self._onward(data)
+        super().__init__(limit, onward, head=limit)
 
     @property
     def text(self) -> str:
-        return self.data.decode(errors="replace")
+        return self.head.decode(errors="replace")
 
 
 @dataclass(frozen=True)

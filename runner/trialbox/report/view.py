@@ -88,8 +88,7 @@ class View:
             ("Judges and the driver's reviews" if driver else "Judges", "judge_usage"),
         ):
             if (used := sum((getattr(row, name) for row in self.standings), Usage())).calls:
-                cost = "an unknown cost" if used.cost_usd is None else f"${used.cost_usd:.4g}"
-                notices.append(f"{who} used {used.tokens:,} tokens, at {cost}, which is in no agent's figures.")
+                notices.append(f"{who} used {used.in_words}, which is in no agent's figures.")
         if self.meta.regraded:
             notices.append(f"The run was graded again, last at {self.meta.regraded[-1]}.")
         if stale := sum(

@@ -9,9 +9,9 @@ from contextlib import ExitStack, suppress
 from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
+from trialbox.core.background import in_thread
 from trialbox.core.hosts import is_public, reach, split_host
 from trialbox.sandbox.host.port import join
-from trialbox.sandbox.host.process import in_thread
 
 MAX_HEAD, CONNECT_SECONDS = 1 << 16, 20
 _OURS = (b"host", b"connection", b"keep-alive", b"proxy-connection", b"proxy-authorization")

@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import count
 from queue import SimpleQueue
 
+from trialbox.core.background import in_thread
 from trialbox.core.sandbox import Dial
 from trialbox.sandbox.keeper import frames
 from trialbox.sandbox.link import Link
@@ -76,8 +77,8 @@ class Relay:
                     self._ours.discard(peer)
 
         self._link.handlers[channel] = take
-        (upward := threading.Thread(target=to_peer, daemon=True)).start()
-        threading.Thread(target=to_sandbox, daemon=True).start()
+        upward = in_thread(to_peer)
+        in_thread(to_sandbox)
 
 
 def _hang_up(peer: socket.socket) -> None:

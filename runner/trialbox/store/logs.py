@@ -1,8 +1,9 @@
 """A log that keeps its head and its tail."""
 
-from collections import deque
 from pathlib import Path
 from typing import Self
+
+from trialbox.core.capture import Capture
 
 
 class CappedLog:
@@ -13,14 +14,13 @@ class CappedLog:
 
     def __init__(self, path: Path, limit: int, append: bool = False) -> None:
         self._file = path.open("ab" if append else "wb")
-        self._head_room = self._tail_size = max(1, limit // 2)
-        self._tail: deque[bytes] = deque()
-        self._in_tail = self._beyond_head = 0
+        self._head_room = max(1, limit // 2)
+        self._tail = Capture(self._head_room, head=0)
         self._error: OSError | None = None
 
     @property
     def dropped(self) -> int:
-        return max(0, self._beyond_head - self._tail_size)
+        return self._tail.dropped
 
     def write(self, data: bytes) -> None:
         head, rest = data[: self._head_room], data[self._head_room :]
@@ -30,20 +30,13 @@ class CappedLog:
             self._file.flush()
         except OSError as error:
             self._error = error
-        if rest:
-            self._tail.append(rest)
-            self._in_tail += len(rest)
-            self._beyond_head += len(rest)
-            while self._in_tail - len(self._tail[0]) >= self._tail_size:
-                self._in_tail -= len(self._tail.popleft())
+        self._tail(rest)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         with self._file:
-            if self.dropped:
-                self._file.write(b"\n[%d bytes left out]\n" % self.dropped)
-            self._file.write(b"".join(self._tail)[-self._tail_size :])
+            self._file.write(bytes(self._tail))
         if self._error:
             raise self._error

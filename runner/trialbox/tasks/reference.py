@@ -5,10 +5,8 @@ from pathlib import Path
 
 from trialbox.core.errors import InputError, suggest
 from trialbox.core.frozen import Frozen
-from trialbox.core.reference import Reference, ReferenceCall
+from trialbox.core.reference import OWN_TOOLS, Reference, ReferenceCall
 from trialbox.core.text_files import read_bytes, read_text
-
-OWN_TOOLS = ("read", "write", "edit", "list", "shell")
 
 
 class ReferenceTable(Frozen):

@@ -3,6 +3,7 @@
 from trialbox.agents.arc import calls, seed
 from trialbox.agents.arc.following import following
 from trialbox.agents.arc.loading import SUBMISSION
+from trialbox.agents.command import MAX_ANSWER
 from trialbox.core import layout
 from trialbox.core.agent import Exchange, Launch
 from trialbox.core.capture import Capture
@@ -43,14 +44,10 @@ def drive(sandbox: Sandbox, launch: Launch) -> int:
         return KILLED
     place = 1 + next(index for index, word in enumerate(launch.argv) if word.startswith(submission))
     argv = (*launch.argv[:place], *calls.arguments(launch.call, sandbox), *launch.argv[place:])
-    env, printed = calls.variables(launch.call, sandbox, launch.env, submission, is_arc), Capture(1 << 16)
-
-    def stdout(data: bytes) -> None:
-        printed(data)
-        launch.stdout(data)
-
+    env = calls.variables(launch.call, sandbox, launch.env, submission, is_arc)
+    printed = Capture(MAX_ANSWER, launch.stdout)
     with following(sandbox, launch, root, calls.PORT if is_arc else 0):
-        process = sandbox.spawn(Command(argv, env, stdout, launch.stderr))
+        process = sandbox.spawn(Command(argv, env, printed, launch.stderr))
         process.close_stdin()
         code = process.wait()
     exchange.answer = str(printed).strip()

@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, StrictBool, model_validator
 
 from trialbox.core.grading import Evidence, Grade
 from trialbox.core.limits import Amount
+from trialbox.core.shell import ShellCommand
 from trialbox.core.task import Task
 from trialbox.graders.cases.case import Call, Function, Launch
 from trialbox.graders.cases.compare import Comparison
@@ -13,16 +14,14 @@ from trialbox.graders.cases.reading import by_name, from_file
 from trialbox.graders.cases.series import Plan, Series
 from trialbox.graders.tally import Counting, share, summary
 
-Script = Annotated[str, Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
-
 
 class CasesGrader(Counting):
     model_config = ConfigDict(ser_json_inf_nan="constants")
 
     kind: Literal["cases"]
     function: Function | None = None
-    command: Script | None = None
-    build: Script | None = None
+    command: ShellCommand | None = None
+    build: ShellCommand | None = None
     """Runs before the cases."""
     cases: tuple[dict[str, Any], ...] = ()
     file: str | None = None

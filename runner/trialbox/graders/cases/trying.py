@@ -42,7 +42,7 @@ class Trier:
             return f"it {ended.cut_short}"
         if ended.exit_code != case.exit_code:
             return f"its exit code was {ended.exit_code}, not {case.exit_code}"
-        if case.stdout is None or (not stdout.overflowed and self.comparison.same_text(case.stdout, stdout.text)):
+        if case.stdout is None or (not stdout.dropped and self.comparison.same_text(case.stdout, stdout.text)):
             return ""
         return f"it printed {_show(stdout.text)}, not {_show(case.stdout)}"
 

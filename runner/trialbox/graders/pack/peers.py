@@ -1,9 +1,9 @@
 """What a step talks to in lines: a program on its stdio, or a connection to one."""
 
 import socket
-import threading
 from contextlib import suppress
 
+from trialbox.core.background import in_thread
 from trialbox.core.capture import Capture
 from trialbox.core.errors import FaultError, RefusedError
 from trialbox.core.sandbox import Command, Sandbox
@@ -23,7 +23,7 @@ class Running:
             self.process = sandbox.spawn(Command(sandbox.places.shell(command), env, self.inbox, self.stderr))
         except RefusedError as error:
             raise UnmetError(f"it could not start: {error}") from None
-        threading.Thread(target=self._watch, daemon=True).start()
+        in_thread(self._watch)
 
     def _watch(self) -> None:
         with suppress(FaultError):  # `ending` raises it for whoever was waiting.
@@ -50,7 +50,7 @@ class Running:
 class Connection:
     def __init__(self, peer: socket.socket) -> None:
         self.inbox, self._socket = Inbox(), peer
-        threading.Thread(target=self._read, daemon=True).start()
+        in_thread(self._read)
 
     def _read(self) -> None:
         with suppress(OSError), self._socket:

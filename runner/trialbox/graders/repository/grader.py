@@ -4,13 +4,14 @@ import re
 from dataclasses import replace
 from typing import Literal
 
-from pydantic import Field, StrictBool
+from pydantic import StrictBool
 
 from trialbox.core.errors import FaultError, nearest
 from trialbox.core.grading import Evidence, Grade, Grader
 from trialbox.core.limits import Amount
 from trialbox.core.once import Once
 from trialbox.core.runner_names import SCRIPT
+from trialbox.core.shell import ShellCommand
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree, overlay
 from trialbox.graders.missing import flaw_in
@@ -32,7 +33,7 @@ _SKIPS = re.compile(r"skip|xfail|todo|\bx(it|test|describe)\b|#\[ignore", re.IGN
 
 class RepositoryGrader(Grader):
     kind: Literal["repository"]
-    command: str = Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")
+    command: ShellCommand
     names: tuple[str, ...] = ()
     """Ids, names, files or folders of tests. With none, all tests."""
     install_new: StrictBool = False

@@ -49,13 +49,8 @@ class RewardGrader(Grader):
         # Harbor sends the output to this file, and some verifiers read their own results from it.
         if any(entry.size <= MB and _STDOUT.encode() in entry.read() for entry in task.hidden.values()):
             start += f" >{layout.REWARDS}/{_STDOUT} 2>&1; cat {layout.REWARDS}/{_STDOUT}"
-        output = Capture(MB)
-
-        def both(data: bytes) -> None:
-            log(data)
-            output(data)
-
-        ended = run_to_end(sandbox, sandbox.places.shell(start), self.time_limit, both, both, self.env)
+        output = Capture(MB, log)
+        ended = run_to_end(sandbox, sandbox.places.shell(start), self.time_limit, output, output, self.env)
         trouble = ended.cut_short and f"test.sh {ended.cut_short}"
         return Verified(trouble, str(output), sandbox.get(layout.REWARDS, {}).tree, not sandbox.places.is_system)
 

@@ -9,9 +9,10 @@ from pydantic import Field
 from trialbox.core.errors import InputError, suggest
 from trialbox.core.grading import Evidence, Grade, Grader
 from trialbox.core.limits import MB, Amount
+from trialbox.core.shell import ShellCommand
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree
-from trialbox.graders.keys import Patterns, ShellCommand, Text
+from trialbox.graders.keys import Patterns, Text
 from trialbox.graders.protect import trusted_tree
 from trialbox.graders.running import Head, UngradableError, run_to_end, sandbox_with
 from trialbox.graders.swebench.parsing import parsers, read_log
@@ -90,7 +91,7 @@ class SweBenchGrader(Grader):
             # One pipe keeps the two streams in order, which the parsers rely on.
             argv = ("bash", "-c", f"exec 2>&1\n{self.command}")
             ended = run_to_end(sandbox, argv, self.time_limit, output, output, {"PYTHONHASHSEED": "0"})
-        if ended.cut_short or output.overflowed:
+        if ended.cut_short or output.dropped:
             raise UngradableError(f"the tests {ended.cut_short or f'printed more than {MAX_LOG // MB} MB'}")
         return ended.exit_code
 

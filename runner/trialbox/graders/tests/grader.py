@@ -2,11 +2,12 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from trialbox.core.errors import FaultError
 from trialbox.core.grading import Evidence, Grade
 from trialbox.core.limits import Amount
+from trialbox.core.shell import ShellCommand
 from trialbox.core.tree import Tree, overlay
 from trialbox.graders.keys import Patterns
 from trialbox.graders.missing import flaw_in
@@ -21,7 +22,7 @@ _OTHER_RUNNERS = ". A runner other than pytest, unittest, Jest, Vitest, node, go
 
 class TestsGrader(Counting):
     kind: Literal["tests"]
-    command: str = Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")
+    command: ShellCommand
     time_limit: Amount = 600.0
     ids: tuple[str, ...] | None = None
     """The expected tests. By default, those that the reference passes."""

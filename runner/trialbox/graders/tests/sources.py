@@ -81,7 +81,7 @@ class Stdout(Source):
 
     def collect(self, sandbox: Sandbox, tree: Tree, stdout: Head) -> Iterator[Record]:
         yield from super().collect(sandbox, tree, stdout)
-        yield from [("error", "the TAP output is too large")] if stdout.overflowed else tap.read(bytes(stdout.data))
+        yield from [("error", "the TAP output is too large")] if stdout.dropped else tap.read(bytes(stdout.head))
 
 
 def _contents(tree: Tree) -> dict[str, bytes]:

@@ -88,7 +88,7 @@ class Suite:
             if time.monotonic() > deadline:
                 raise StageError("tests", f"Playwright did not end within {seconds:g} seconds")
             meanwhile()
-        if not output.data:
+        if not output.head:
             raise StageError(
                 "tests", "Playwright exited without producing its JSON report", limit_reached(self._sandbox)
             )

@@ -4,9 +4,9 @@ import socket
 import threading
 from contextlib import suppress
 
+from trialbox.core.background import in_thread
 from trialbox.core.sandbox import Dial
 from trialbox.core.tree import CHUNK
-from trialbox.sandbox.host.process import in_thread
 
 MAX_CONNECTIONS = 256
 

@@ -8,18 +8,13 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO, Any
 
+from trialbox.core.background import in_thread
 from trialbox.core.sandbox import Command, Sink
 from trialbox.core.tree import CHUNK
 
 PIPES: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
 _LINGER = 0.5
 """Seconds to wait for the last output, when a background child keeps a pipe open."""
-
-
-def in_thread(work: Callable[..., object], *arguments: object) -> threading.Thread:
-    thread = threading.Thread(target=work, args=arguments, daemon=True)
-    thread.start()
-    return thread
 
 
 class HostProcess:
