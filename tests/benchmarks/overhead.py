@@ -54,14 +54,14 @@ def sandboxes_alone(name, tasks):
 def interrupting(root, backend):
     """The longest that Ctrl-C takes, at moments spread over a run's start and its trials."""
     longest = 0
-    for tenths in range(3, 21, 2):
+    for hundredths in range(30, 150, 5):
         options = ["--agent", "basic=scripted/solve", "--repeats", "9", "--backend", backend, "--jobs", str(JOBS)]
         argv = [TRIALBOX, "run", root / "tasks", *options, "--out", root / f"run-{next(RUNS)}"]
         with subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as runner:
-            time.sleep(tenths / 10)
+            time.sleep(hundredths / 100)
             start = time.perf_counter()
             runner.send_signal(signal.SIGINT)
-            assert runner.wait() == 130
+            assert runner.wait() in (130, -signal.SIGINT), runner.returncode  # The latter while Python starts.
         longest = max(longest, time.perf_counter() - start)
     return longest
 
