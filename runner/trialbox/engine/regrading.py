@@ -12,8 +12,9 @@ from trialbox.core.sandbox import Say
 from trialbox.core.task import Task
 from trialbox.core.tree import tree_digest
 from trialbox.engine.assessing import write_assessment
-from trialbox.engine.bench import Bench, Terms, submission_of
+from trialbox.engine.bench import Bench, Terms
 from trialbox.engine.examiner import Examiner
+from trialbox.engine.grading import submission_of
 from trialbox.engine.preparing import prepare
 from trialbox.engine.provenance import task_record
 from trialbox.engine.resuming import driver_of, places_of, tasks_of

@@ -12,7 +12,8 @@ from trialbox.core.results import Verdict
 from trialbox.core.sandbox import Say
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree, read_tree
-from trialbox.engine.bench import Grading, Submission, Terms
+from trialbox.engine.bench import Terms
+from trialbox.engine.grading import Grading, Submission
 from trialbox.engine.preparing import prepare
 from trialbox.engine.scoring import verdict_of
 from trialbox.engine.selection import private_paths

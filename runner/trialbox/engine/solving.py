@@ -15,8 +15,9 @@ from trialbox.core.sandbox import SandboxSpec
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree, changed_paths, overlay
 from trialbox.core.usage import Usage
-from trialbox.engine.bench import Bench, Submission, Terms, conduct_in
+from trialbox.engine.bench import Bench, Terms
 from trialbox.engine.dialogue import Dialogue
+from trialbox.engine.grading import Submission, conduct_in
 from trialbox.engine.network import open_sandbox
 from trialbox.graders.byproducts import ByProducts
 from trialbox.store.logs import CappedLog

@@ -12,8 +12,8 @@ from trialbox.core.results import Fault, TrialResult, Verdict
 from trialbox.engine.acting import run_agent
 from trialbox.engine.assessing import write_assessment
 from trialbox.engine.attempt import Attempt
-from trialbox.engine.bench import submission_of
 from trialbox.engine.examiner import Examiner
+from trialbox.engine.grading import submission_of
 from trialbox.engine.scoring import MAX_FLAGS
 from trialbox.engine.seating import require_room
 from trialbox.engine.worker import TrialSpec, Worker

@@ -12,7 +12,7 @@ from trialbox.core.once import Once
 from trialbox.core.sandbox import Say
 from trialbox.core.task import Task
 from trialbox.engine.bench import Bench, Terms
-from trialbox.engine.examiner import Examiner
+from trialbox.engine.checking import IDLE_PASSES, Checker
 from trialbox.engine.preparing import prepare
 from trialbox.engine.scoring import passes
 from trialbox.engine.selection import private_paths
@@ -22,8 +22,6 @@ from trialbox.settings import Settings
 from trialbox.store.checks import FOLDER
 from trialbox.store.folder import folder_name
 from trialbox.tasks.discover import find_tasks, matching_tasks
-
-_IDLE_PASSES = "it passes with nothing done"
 
 
 @dataclass(frozen=True)
@@ -74,29 +72,29 @@ def validate(
 
 
 def _examine(bench: Bench, task: Task, terms: Terms, rounds: int, mend: Mend | None = None) -> Finding:
-    examiner = Examiner(bench, terms, task)
+    checker = Checker(bench, terms, task)
     shutil.rmtree(bench.logs_of(task.ref.id), ignore_errors=True)
-    finding, used = _finding(task.ref.id, examiner, rounds), examiner.grading.judge_usage
-    if mend and finding.status == "invalid" and finding.reason != _IDLE_PASSES:
+    finding, used = _finding(task.ref.id, checker, rounds), checker.grading.judge_usage
+    if mend and finding.status == "invalid" and finding.reason != IDLE_PASSES:
         with suppress(FaultError):
             if mended := mend(bench, task, terms):
                 return replace(_examine(replace(bench, known=Once()), mended, terms, rounds), is_mended=True)
     return replace(finding, notes=[*finding.notes, *[f"its judge used {used.in_words}"] * bool(used.calls)])
 
 
-def _finding(name: str, examiner: Examiner, rounds: int) -> Finding:
+def _finding(name: str, checker: Checker, rounds: int) -> Finding:
     try:
-        examiner.forget()
-        examiner.validate(rounds)
-        untouched = examiner.untouched()
+        checker.forget()
+        checker.validate(rounds)
+        untouched = checker.untouched()
     except FaultError as fault:
         is_its_own = fault.owner == "task"
         return Finding(
             name, "invalid" if is_its_own else "unchecked", f"{fault.owner} fault: " * (not is_its_own) + str(fault)
         )
     if passes(untouched):
-        return Finding(name, "invalid", _IDLE_PASSES)
-    if not (reference := examiner.reference()):
+        return Finding(name, "invalid", IDLE_PASSES)
+    if not (reference := checker.reference()):
         return Finding(
             name,
             "unverified",
@@ -105,4 +103,4 @@ def _finding(name: str, examiner: Examiner, rounds: int) -> Finding:
         )
     tests = sum(len(grade.tests or ()) for grade in reference)
     reason = f"the reference passes {rounds} times" + f" (tests: {tests})" * bool(tests) + ", and doing nothing fails"
-    return Finding(name, "valid", reason, examiner.remarks())
+    return Finding(name, "valid", reason, checker.remarks())

@@ -7,6 +7,8 @@ from pydantic import Field
 
 from trialbox.core.grading import Evidence, Grader
 
+LEFT_OUT = "left out, as the reference skips it"
+
 
 class Counting(Grader):
     must_pass: Annotated[float, Field(gt=0, le=100, strict=True)] = 100.0
@@ -27,3 +29,8 @@ def summary(outcomes: Mapping[str, str], things: str) -> str:
     if wrong:
         return f"{len(wrong)} of {len(outcomes)} {things} did not pass, first {wrong[0]}"
     return f"{len(outcomes)} of {len(outcomes)} {things} passed"
+
+
+def unconfirmed(outcomes: Mapping[str, str]) -> dict[str, str]:
+    """For a run whose passes cannot be believed."""
+    return {name: "unconfirmed" if outcome == "passed" else outcome for name, outcome in outcomes.items()}

@@ -34,8 +34,12 @@ def verdict(
         reason=reason.encode(errors="backslashreplace").decode(),
         isolation="separated" if separated else "in-process",
         exit_code=exit_code,
-        flags=tuple(f"ignored edit: {path[:200]!r}" for path in ignored),
+        flags=ignored_edits(ignored),
     )
+
+
+def ignored_edits(ignored: Sequence[str]) -> tuple[str, ...]:
+    return tuple(f"ignored edit: {path[:200]!r}" for path in ignored)
 
 
 def quoted(text: str, limit: int = 120) -> str:

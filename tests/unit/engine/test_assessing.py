@@ -12,7 +12,7 @@ from trialbox.core.pack import CheckResult
 from trialbox.core.results import Fault, TrialResult
 from trialbox.core.usage import Usage
 from trialbox.engine.assessing import write_assessment
-from trialbox.engine.bench import grade_with
+from trialbox.engine.grading import grade_with
 from trialbox.report.assessment import page
 from trialbox.store.changes import save_changes
 from trialbox.store.folder import RunFolder

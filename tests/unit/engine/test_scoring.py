@@ -2,7 +2,7 @@ import pytest
 
 from trialbox.core.errors import FaultError
 from trialbox.core.grading import Evidence, Grade, Grader
-from trialbox.engine.bench import grade_with
+from trialbox.engine.grading import grade_with
 from trialbox.engine.scoring import verdict_of
 
 

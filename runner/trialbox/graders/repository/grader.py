@@ -21,10 +21,11 @@ from trialbox.graders.protect.text import text_of
 from trialbox.graders.repository.additions import WithAdditions
 from trialbox.graders.repository.lacking import failures_of, lacking_module
 from trialbox.graders.repository.names import covers_path, is_written, matching
-from trialbox.graders.tally import share, summary
+from trialbox.graders.tally import share, summary, unconfirmed
 from trialbox.graders.tests.expected import paired
 from trialbox.graders.tests.run import Run, run_tests
 from trialbox.graders.tests.sources import Probes
+from trialbox.graders.verdict import ignored_edits
 
 _BEFORE: Once[Run] = Once()
 _CHECK = re.compile(r"(^|[/._-])(checks?|tests?|verify)([._-][^/]*)?\.\w+$")
@@ -50,7 +51,7 @@ class RepositoryGrader(Grader):
             tests = self._tests(task, tree, before, run)
             problem = run.cut_short or run.doubt or self._trouble(before, run) or "no test ran" * (not tests)
             if problem and (run.doubt or share(tests) == 1):
-                tests = {name: "unconfirmed" if outcome == "passed" else outcome for name, outcome in tests.items()}
+                tests = unconfirmed(tests)
             score, reason = share(tests), problem or summary(tests, "tests")
         else:
             tests, score = {}, float(run.exit_code == 0 and not run.cut_short)
@@ -63,7 +64,7 @@ class RepositoryGrader(Grader):
             isolation="in-process",
             tests=tests or None,
             exit_code=run.exit_code,
-            flags=tuple(f"ignored edit: {path[:200]!r}" for path in ignored),
+            flags=ignored_edits(ignored),
         )
 
     def _trusted(self, task: Task, submission: Tree, before: Run) -> tuple[Tree, list[str]]:

@@ -18,7 +18,7 @@ from trialbox.graders.reward.reading import FILES, counted, rewards_in, score_of
 from trialbox.graders.reward.trust import trusted
 from trialbox.graders.running import UngradableError, run_to_end, sandbox_with
 from trialbox.graders.tests.expected import paired
-from trialbox.graders.verdict import UnmetError
+from trialbox.graders.verdict import UnmetError, ignored_edits
 
 _SHIMS = ".trialbox-baked.sh"
 _STDOUT = "test-stdout.txt"
@@ -100,7 +100,7 @@ class RewardGrader(Grader):
             isolation="in-process",
             tests=(paired(list(reference.tests or ()), outcomes) if reference else outcomes) or None,
             flags=(
-                *(f"ignored edit: {path[:200]!r}" for path in ignored),
+                *ignored_edits(ignored),
                 *[f"its verifier could not install: {lacked!r}"] * bool(lacked),
             ),
             rewards=rewards,

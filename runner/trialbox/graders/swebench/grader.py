@@ -17,7 +17,8 @@ from trialbox.graders.protect import trusted_tree
 from trialbox.graders.running import Head, UngradableError, run_to_end, sandbox_with
 from trialbox.graders.swebench.parsing import parsers, read_log
 from trialbox.graders.swebench.patching import patched_tests, with_control
-from trialbox.graders.tally import share, summary
+from trialbox.graders.tally import share, summary, unconfirmed
+from trialbox.graders.verdict import ignored_edits
 
 MAX_LOG = 64 * MB
 _NO_CONTROL = "the control test, which must fail, was not reported as failing"
@@ -60,7 +61,7 @@ class SweBenchGrader(Grader):
         # What the reference's own log shows is a habit of the project, such as two tests of one name.
         habits = evidence.reference.flags if evidence.reference else doubts
         if forged := [doubt for doubt in doubts if doubt not in habits]:
-            tests = {name: "unconfirmed" if outcome == "passed" else outcome for name, outcome in tests.items()}
+            tests = unconfirmed(tests)
             reason = forged[0]
         if evidence.submission is evidence.task.workspace:
             # The record says that these passed before, so making their file load again earns no part of the score.
@@ -73,7 +74,7 @@ class SweBenchGrader(Grader):
             isolation="in-process",
             tests=tests,
             exit_code=exit_code,
-            flags=(*(forged if evidence.reference else doubts), *(f"ignored edit: {path[:200]!r}" for path in ignored)),
+            flags=(*(forged if evidence.reference else doubts), *ignored_edits(ignored)),
         )
 
     def _tree(self, evidence: Evidence, control: str) -> tuple[Tree, list[str], bool]:

@@ -12,10 +12,11 @@ from trialbox.core.tree import Tree, overlay
 from trialbox.graders.keys import Patterns
 from trialbox.graders.missing import flaw_in
 from trialbox.graders.protect import matcher, trusted_tree
-from trialbox.graders.tally import Counting, share, summary
+from trialbox.graders.tally import LEFT_OUT, Counting, share, summary, unconfirmed
 from trialbox.graders.tests.expected import listed, paired
 from trialbox.graders.tests.run import Run, run_tests
 from trialbox.graders.tests.sources import Files, Probes, Source, Stdout
+from trialbox.graders.verdict import ignored_edits
 
 _OTHER_RUNNERS = ". A runner other than pytest, unittest, Jest, Vitest, node, go or cargo needs the key junit or tap"
 
@@ -51,7 +52,7 @@ class TestsGrader(Counting):
         expected = self.ids or tuple((evidence.reference and evidence.reference.tests) or ())
         tree, ignored = trusted_tree(evidence.task, evidence.submission, self.command, expected, self.editable)
         run = self.run(evidence, tree)
-        flags = [f"ignored edit: {path[:200]!r}" for path in ignored]
+        flags = list(ignored_edits(ignored))
         outcomes = run.report.outcomes
         if not evidence.reference and not evidence.is_reference:
             is_untouched = evidence.submission is evidence.task.workspace
@@ -64,14 +65,14 @@ class TestsGrader(Counting):
             tests = paired(expected, outcomes)
         elif evidence.is_reference:
             tests = {name: outcome for name, outcome in outcomes.items() if outcome != "skipped"}
-            flags += [f"left out, as the reference skips it: {name[:200]}" for name in outcomes if name not in tests]
+            flags += [f"{LEFT_OUT}: {name[:200]}" for name in outcomes if name not in tests]
         else:
             tests = self._without_added(evidence, outcomes)
         # A file that did not load hides its tests. That is harmless only if they are known, and may be missed.
         may_miss = bool(self.ids or (expected and self.must_pass < 100))
         problem = self._problem(run, tests, may_miss)
         if run.doubt or (problem and self.is_enough(tests, evidence)):
-            tests = {name: "unconfirmed" if outcome == "passed" else outcome for name, outcome in tests.items()}
+            tests = unconfirmed(tests)
         others = len(outcomes.keys() - tests.keys())
         return Grade(
             kind=self.kind,

@@ -65,11 +65,11 @@ def run_tests(evidence: Evidence, tree: Tree, command: str, seconds: float, sour
             report = Report(source.collect(sandbox, tree, stdout))
     except UngradableError as error:
         return Run(cut_short=str(error))
-    complaint = _COMPLAINT.search("\n".join(line[:400] for line in output.text.splitlines()))
+    complaint = _COMPLAINT.search(said := "\n".join(line[:400] for line in output.text.splitlines()))
     return Run(
         ended.exit_code,
         ended.cut_short and f"the tests {ended.cut_short}",
         complaint[0].strip().removeprefix("E ").strip()[:200] if complaint else "",
         report,
-        "\n".join(line[:400] for line in output.text.splitlines()),
+        said,
     )

@@ -7,7 +7,7 @@ from trialbox.core.task import Task
 from trialbox.core.tree import Tree, overlay
 from trialbox.core.web import Counts, WebResult
 from trialbox.graders.reading import text_at
-from trialbox.graders.tally import share, summary
+from trialbox.graders.tally import LEFT_OUT, share, summary
 from trialbox.graders.tests.expected import paired
 from trialbox.graders.verdict import UnmetError
 from trialbox.graders.web.mapping import by_requirement, with_requirements
@@ -43,7 +43,7 @@ class WebGrader(WebOptions):
             outcomes = paired(list(evidence.reference.tests), outcomes)
         elif evidence.is_reference:
             skipped = [name for name, status in outcomes.items() if status == "skipped"]
-            visit.flags += [f"left out, as the reference skips it: {name[:200]}" for name in skipped]
+            visit.flags += [f"{LEFT_OUT}: {name[:200]}" for name in skipped]
             outcomes = {name: status for name, status in outcomes.items() if name not in skipped}
         reason = summary(outcomes, "tests")
         if failure := visit.failure:
