@@ -60,7 +60,7 @@ def a_call(cluster, upstream):
     loop = f"for _ in range({CALLS}): r.urlopen("
     agent = files.agent("asker", files.ASK.replace("r.urlopen(", loop))
     model = ("--model", "openai/m", "--base-url", upstream.url, "--price", "1,1,1", "--budget", 1000)
-    spent = milliseconds(lambda: between(cluster, ("calc", "--agent", agent, *model), "1 trials", "[1/"), CALLS)
+    spent = milliseconds(lambda: between(cluster, ("calc", "--agent", agent, *model), "1 trial on", "[1/"), CALLS)
     assert lines()[0]["usage"]["calls"] == CALLS
     return spent
 

@@ -99,7 +99,7 @@ def test_no_backend(tmp_path):
 
 def test_auto_takes_bubblewrap_without_an_engine(bwrap, tmp_path):
     done = trialbox("run", files.task(), "--agent", "nop", env={"DOCKER_HOST": f"unix://{tmp_path}/none.sock"})
-    assert "trials on bwrap" in done.stderr
+    assert "1 trial on bwrap" in done.stderr
 
 
 def test_a_server_that_is_no_model(upstream):

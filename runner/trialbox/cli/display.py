@@ -46,8 +46,8 @@ class PlainDisplay(Progress):
     def begun(self, folder: Path, meta: RunMeta, trials: int, jobs: int) -> None:
         self._total = trials
         on_interrupt_say(how_to_resume(folder))
-        count = f"Up to {trials}" if meta.until_decided else trials
-        self.write(f"{count} trials on {meta.isolation.backend}, {jobs} at once, seed {meta.seed}, in {folder}")
+        count = "Up to " * meta.until_decided + f"{trials} trial{'s' * (trials != 1)}"
+        self.write(f"{count} on {meta.isolation.backend}, {jobs} at once, seed {meta.seed}, in {folder}")
         if meta.scripted:
             self.write(SCRIPTED_NOTICE)
 
