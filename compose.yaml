@@ -46,11 +46,14 @@ x-socket: &socket
   source: ${DOCKER_SOCKET:-/var/run/docker.sock}
   target: /run/docker.sock
 
+x-optional: &optional {condition: service_started, required: false}
+
 services:
   app:
     <<: *runner
     command: [trialbox, ui, --in-container, --no-browser, --port, "${APP_PORT:-8642}"]
     ports: ["127.0.0.1:${APP_PORT:-8642}:${APP_PORT:-8642}"]
+    depends_on: {model: *optional, worker: *optional} # So its runs are stopped before what they use.
     volumes:
       - *socket
       - data:/data
@@ -78,7 +81,7 @@ services:
   scheduler:
     <<: *service
     profiles: [cluster]
-    command: [sh, /usr/local/bin/scheduler.sh, --protocol, tls, --no-dashboard, --dashboard-address, "127.0.0.1:0"]
+    command: [sh, /usr/local/bin/scheduler.sh, --host, scheduler, --protocol, tls, --no-dashboard, --dashboard-address, "127.0.0.1:0"]
     environment: {DASK_CONFIG: /tls}
     networks: [inside]
     volumes: ["tls:/tls", /tmp]
@@ -94,6 +97,7 @@ services:
     scale: 2
     depends_on:
       scheduler: {condition: service_healthy}
+      model: *optional
     volumes: [*socket, "cache:/cache", "tls:/tls:ro", /tmp]
 
 networks:

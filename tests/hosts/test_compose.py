@@ -124,7 +124,7 @@ def test_sandboxes_are_sealed_siblings_and_a_stop_ends_them(project):
     project("down")
     project.up()
     found = project.api(f"runs/{run}")
-    assert (found["state"], found["passed"], found["published"]) == ("stopped", 1, True)
+    assert (found["state"], found["passed"], "Interrupted." in found["log"]) == ("stopped", 1, True)
 
 
 def test_after_quit_a_run_goes_on_to_its_end(project):
