@@ -64,8 +64,10 @@ def test_a_zip_that_does_not_start_is_not_written(any_backend):
     assert "tools.py:2 imports left_at_home" in said and "ModuleNotFoundError" in said and not Path("mine.zip").exists()
 
 
-def test_needing_the_older_variables_is_named(any_backend):
+def test_needing_the_older_variables_is_named_whatever_is_set_for_real_runs(any_backend):
     files.write("mine", {"main.py": "import os\nos.environ['MODEL']\n", "requirements.txt": ""})
+    for_real_runs = "BENCHMARK_DRIVER_MODEL=openai/m\nTRIALBOX_CLUSTER=nowhere\nTRIALBOX_REQUIREMENTS=r.md\n"
+    Path(".env").write_text(for_real_runs + "TRIALBOX_ALLOW_NEW_DEPENDENCIES=1\n")
     assert "warning: it needs variables that the newest platform no longer sets" in arc(any_backend, "pack", "mine")
 
 

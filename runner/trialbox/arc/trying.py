@@ -23,8 +23,7 @@ _ONLY_COMPATIBLE = (
     "it needs variables that the newest platform no longer sets, such as MODEL, ARCBENCH_TEMPLATE_DIR or "
     "ARCBENCH_WEB_PORT. Give each a default"
 )
-_OWN: dict[str, Any] = {"agents": {}, "models": {}, "mcp_servers": {}, "task": (), "repeats": 1, "jobs": 1}
-_OWN |= dict.fromkeys(("max_steps", "max_tokens", "max_cost", "budget", "fail_under")) | {"until_decided": False}
+_OWN: dict[str, Any] = {"agents": {}, "repeats": 1, "jobs": 1}
 
 
 @dataclass
@@ -82,13 +81,13 @@ def start(archive: Path, settings: Settings, progress: Progress) -> tuple[Outcom
         return bool(result.usage.calls) or result.stop in ("finished", "time_limit")
 
     own = {"model": ("scripted/idle",), "max_steps": 1, "time_limit": START_SECONDS, "out": archive.parent / "run"}
-    first, compatible = _try(archive, str(task), settings.model_copy(update=_OWN | own), progress, has_started)
+    first, compatible = _try(archive, str(task), settings.for_rehearsal(**_OWN, **own), progress, has_started)
     return first, compatible or has_started(first.result)
 
 
 def check(archive: Path, task: str | None, settings: Settings, progress: Progress) -> Outcome:
     own = {"model": ("scripted/solve",), "time_limit": settings.time_limit or CHECK_SECONDS}
-    settings = settings.model_copy(update=_OWN | own)
+    settings = settings.for_rehearsal(**_OWN, **own)
     return _try(archive, task or str(COUNTER), settings, progress, lambda result: result.stop != "crashed")[0]
 
 

@@ -116,8 +116,7 @@ def _suites(sources: Sequence[str], tasks: Sequence[Task], settings: Settings) -
 
 def _watch(wanted: Wanted, settings: Settings) -> KeyWatch:
     """Tasks and adapters are read first by themselves, so that a refusal can name the file."""
-    named = [settings.api_key_env, settings.driver_api_key_env, settings.judge.api_key_env if settings.judge else None]
-    watch = KeyWatch(variables(), [*named, *(entry.api_key_env for entry in settings.models.values())])
+    watch = KeyWatch(variables(), settings.key_variables)
     seen: set[str] = set()
     for owner, tree in _trees(wanted) if watch.has_keys else ():
         for path, entry in tree.items():

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 
 from trialbox.core.errors import InputError
 
-_SECRET = re.compile(r"(^|_)(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+_SECRET = re.compile(r"(^|_|API|ACCESS|AUTH)(KEY|TOKEN|SECRET|PASSW(OR)?D)(_?\d+)?$", re.IGNORECASE)
+"""By its end only: whole images are searched, and may well hold what a TOKEN_URL or a TOKENIZER names."""
 _SHORTEST = 16
 """Anything shorter is a stand-in such as "EMPTY", which any image holds by chance."""
 

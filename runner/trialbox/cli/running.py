@@ -104,19 +104,8 @@ def demo(agent: Sequence[str], **flags: Any) -> None:
     from trialbox.settings import load_settings
 
     agents = agent or ("basic", "basic=scripted/idle", "oracle", "nop")
-    # The user's own models and filters have no place in it.
-    fixed = {"agent": agents, "model": "scripted/solve", "models": {}, "task": "*", "fail_under": 0}
-    unset: dict[str, Any] = {
-        "max_cost": None,
-        "budget": None,
-        "cluster": None,
-        "until_decided": False,
-        "driver_model": None,
-        "requirements": None,
-        "mcp_servers": {},
-        "allow_new_dependencies": False,
-    }
-    _run([str(assets.DATASETS / "smoke")], load_settings(flags | fixed).model_copy(update=unset))
+    settings = load_settings(flags | {"agent": agents, "model": "scripted/solve"})
+    _run([str(assets.DATASETS / "smoke")], settings.for_rehearsal())
 
 
 @click.command()

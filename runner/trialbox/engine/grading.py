@@ -1,6 +1,5 @@
 """Runs a task's graders on one submission."""
 
-import traceback
 from collections.abc import Callable, Container, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ from typing import Any
 from trialbox.core.errors import FaultError, is_disk_full
 from trialbox.core.grading import Conduct, Evidence, Grade, Grader, JudgeModel
 from trialbox.core.limits import MB
+from trialbox.core.portable import portable, portable_traceback
 from trialbox.core.results import TrialResult
 from trialbox.core.sandbox import SandboxSpec
 from trialbox.core.task import Task
@@ -105,7 +105,7 @@ class Grading:
                 except FaultError as fault:
                     if fault.owner != "grader" or is_reference or submission.tree is task.workspace:
                         raise
-                    faults[index], reason = fault, f"not graded: {fault}"
+                    faults[index], reason = fault, f"not graded: {portable(str(fault))}"
                     grade = Grade(
                         kind=grader.kind, passed=False, score=0, reason=reason, isolation="separated", flags=(reason,)
                     )
@@ -129,8 +129,9 @@ def grade_with(grader: Grader, evidence: Evidence) -> Grade:
             or isinstance(error, OSError | CancelledError)
         ):
             raise FaultError("grader", f"{grader.kind}: {error!r}") from error
-        evidence.log(traceback.format_exc().encode(errors="replace"))
-        reason = f"the grader could not handle the submission: {ascii(error)[:200]}"
+        evidence.log(portable_traceback().encode())
+        said = portable(repr(error)[:5000]).encode("ascii", "backslashreplace").decode()
+        reason = f"the grader could not handle the submission: {said[:200]}"
         tests = evidence.reference.tests and dict.fromkeys(evidence.reference.tests, "not run")
         return evidence.reference.model_copy(
             update={

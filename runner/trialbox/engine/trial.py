@@ -1,6 +1,5 @@
 """One trial, from its spec to its saved result."""
 
-import traceback
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from threading import Event
@@ -8,6 +7,7 @@ from threading import Event
 from tenacity import Retrying, retry_if_result, stop_after_attempt, wait_exponential
 
 from trialbox.core.errors import FaultError, is_disk_full, whole
+from trialbox.core.portable import portable, portable_traceback
 from trialbox.core.results import Fault, TrialResult, Verdict
 from trialbox.engine.acting import run_agent
 from trialbox.engine.assessing import write_assessment
@@ -51,8 +51,8 @@ def outcome_of(work: Callable[[], Verdict], stopping: Event, logs: Path) -> tupl
         fault = error if isinstance(error, FaultError) else FaultError("runner", repr(error))
         if fault.owner in ("runner", "grader"):
             logs.mkdir(exist_ok=True)
-            write_text(logs / "error.log", whole(traceback.format_exc()))
-        return Verdict(fault=Fault(owner=fault.owner, message=str(fault))), fault.may_pass
+            write_text(logs / "error.log", portable_traceback())
+        return Verdict(fault=Fault(owner=fault.owner, message=portable(str(fault)))), fault.may_pass
 
 
 def with_verdict(record: TrialResult, verdict: Verdict, examiner: Examiner) -> TrialResult:

@@ -16,6 +16,10 @@ from trialbox.core.model import BaseUrl, Effort, ModelEntry, OutputTokens, Tempe
 from trialbox.core.price import GivenPrice
 
 PREFIX = "TRIALBOX_"
+_OF_REAL_RUNS = (
+    *("models", "driver_model", "mcp_servers", "task", "requirements", "allow_new_dependencies", "cluster"),
+    *("max_steps", "max_tokens", "max_cost", "budget", "fail_under", "until_decided"),
+)
 
 
 def _split(value: Any) -> Any:
@@ -112,3 +116,14 @@ class Settings(BaseSettings):
     def config(self) -> Path | None:
         """The file that was read."""
         return self._config
+
+    @property
+    def key_variables(self) -> set[str]:
+        """The names of those that are said to hold a model's key."""
+        named = [self.api_key_env, self.driver_api_key_env, (self.judge or Judge()).api_key_env]
+        return set(filter(None, (*named, *(entry.api_key_env for entry in self.models.values()))))
+
+    def for_rehearsal(self, **chosen: Any) -> "Settings":
+        """For a trial of our own on the scripted model, in which what the user set for real runs has no place."""
+        defaults = {name: Settings.model_fields[name].default for name in _OF_REAL_RUNS}
+        return self.model_copy(update=defaults | chosen)

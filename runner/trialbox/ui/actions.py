@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from trialbox.core.assessment import JSON, Assessment
-from trialbox.core.documents import read_stored, validate
 from trialbox.core.errors import InputError
 from trialbox.report import assessment, comparison
 from trialbox.report.html import as_html
+from trialbox.report.publish import assessments_in, read_assessment
 from trialbox.report.view import view_of
 from trialbox.store.folder import new_run_path
 from trialbox.ui import launches
@@ -68,14 +67,9 @@ def newer_report(run: Run) -> str | None:
     if run.look().get("published") and changed_at(path / "report.html") >= changed_at(path / "run.jsonl"):
         return None
     results = run.folder.results()
-    assessed = (one.folder for one in results if (path / one.folder / JSON).exists())
-    assessments = {trial: _assessment(inside(path, f"{trial}/{JSON}")) for trial in assessed}
+    assessments = assessments_in(path, results, inside)
     return "".join(as_html(view_of(run.folder.meta(), results, assessments, path)))
 
 
 def assessment_page(file: Path) -> str:
-    return assessment.page(_assessment(file))
-
-
-def _assessment(file: Path) -> Assessment:
-    return validate(Assessment, read_stored(file), file)
+    return assessment.page(read_assessment(file))

@@ -18,3 +18,14 @@ def test_a_key_is_found_however_the_stream_is_cut(name, named, size):
 
 def test_stand_ins_paths_and_other_variables_are_no_keys():
     assert not KeyWatch({"OPENAI_API_KEY": "EMPTY", "SSL_KEY": "/etc/ssl/private/key.pem", "MONKEY": KEY}, []).has_keys
+
+
+@pytest.mark.parametrize("name", ["OPENAI_API_KEY", "OPENAI_API_KEY_2", "ARK_APIKEY", "NGROK_AUTHTOKEN", "db_passwd"])
+def test_a_key_is_known_by_its_variable(name):
+    with pytest.raises(InputError, match=name):
+        KeyWatch({name: "q7Hf02mZk19xPw4Ls8"}, ())(b"key = q7Hf02mZk19xPw4Ls8")
+
+
+@pytest.mark.parametrize("name", ["TOKENIZER", "OAUTH_TOKEN_URL", "GPG_KEY", "MONKEY"])
+def test_other_variables_are_not_keys(name):
+    assert not KeyWatch({name: "q7Hf02mZk19xPw4Ls8"}, ()).has_keys

@@ -9,6 +9,7 @@ from pathlib import Path
 from trialbox.core.documents import read_stored, validate
 from trialbox.core.errors import InputError, coded
 from trialbox.core.ordering import natural
+from trialbox.core.portable import portable
 from trialbox.core.results import Fault, Slot, TrialResult
 from trialbox.engine.cluster import parcel
 from trialbox.engine.cluster.messages import Handover
@@ -77,7 +78,7 @@ class Away:
         record = self._folder.next_attempt(handover.slot)
         if not (self._folder.path / record.folder / UNGRADED).exists():
             record = record.model_copy(update={"worker": handover.worker, "usage": handover.usage})
-        fault = Fault(owner="runner", message=f"worker {handover.worker} was lost: {why}")
+        fault = Fault(owner="runner", message=f"worker {handover.worker} was lost: {portable(why)}")
         self._folder.save(result := record.model_copy(update={"fault": fault}))
         self.forget(handover)
         return result

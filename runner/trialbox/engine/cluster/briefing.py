@@ -18,7 +18,7 @@ from trialbox.engine.entrants import Entrant
 from trialbox.engine.selection import Selection, private_paths
 from trialbox.engine.shipping import agent_in, tasks_in
 from trialbox.gateway.routes import _address_variable, _shown, identified
-from trialbox.settings import Judge, Settings
+from trialbox.settings import Settings
 
 _THE_RUNS = (
     *("agent", "model", "models", "base_url", "api_key_env", "speaks", "price", *Sampling.model_fields, "budget"),
@@ -45,9 +45,8 @@ def brief_of(
         entrants=tuple(entrant.key for entrant in selection.entrants),
         limits=selection.limits,
     )
-    named = [settings.api_key_env, settings.driver_api_key_env, (settings.judge or Judge()).api_key_env]
-    named += [entry.api_key_env for entry in settings.models.values()]
-    if any(_shown(name) != name for name in filter(None, named)):
+    named = settings.key_variables
+    if any(_shown(name) != name for name in named):
         raise InputError("a key stands where the name of its variable belongs. Give the name that the workers use.")
     sent = brief.model_dump_json() + "".join(one.entry.model_dump_json() for one in selection.servers.values())
     for name, value in host.items():
