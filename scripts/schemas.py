@@ -57,7 +57,7 @@ def schema_of(title: str, top: type[BaseModel], *others: type[BaseModel]) -> tup
 
 
 def task() -> Schema:
-    from trialbox.tasks.native import TaskFile
+    from trialbox.tasks.assembling import TaskFile
 
     kinds = registry.names("graders")
     schema, tables = schema_of("task", TaskFile, *(registry.load("graders", kind) for kind in kinds))

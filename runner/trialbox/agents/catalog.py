@@ -13,10 +13,12 @@ from trialbox.core.agent import Agent, AgentEntry, ArcCall, Manifest
 from trialbox.core.documents import read_document, require_text_name
 from trialbox.core.errors import InputError, coded, suggest
 from trialbox.core.frozen import digest_of
-from trialbox.core.tree import Tree, is_dotenv, read_tree, tree_digest
+from trialbox.core.runs import is_run
+from trialbox.core.tree import Tree, below, is_dotenv, read_tree, tree_digest
 from trialbox.core.zips import read_zip
 
 MANIFEST = "adapter.toml"
+_NO_CALL = "agent {!r} is no ARC adapter, so `call` would change nothing. Remove it."
 
 
 @coded("bad_agent")
@@ -46,7 +48,7 @@ def load_agent(
         raise InputError(f"{source}: an agent sees its own folder, so that cannot be a task too. Keep them apart.")
     if is_zip:
         root = arc.agent_root(whole := read_zip(source), source)
-        tree, declared = arc.without_private(arc.below(whole, root)), None
+        tree, declared = arc.without_private(below(whole, root)), None
     else:
         root, declared = "", source / MANIFEST if (source / MANIFEST).is_file() else None
         tree = _read_folder(source, private, not declared or read_document(declared).get("protocol") == "arc")
@@ -61,7 +63,7 @@ def load_agent(
         manifest = manifest.model_copy(update={"call": options.call or call or manifest.call or "compatible"})
         manifest, project = completed(manifest, tree, source)
     elif options.call or manifest.call:
-        raise InputError(f"agent {label!r} is no ARC adapter, so `call` would change nothing. Remove it.")
+        raise InputError(_NO_CALL.format(label))
     name = label if entry else (source.stem if is_zip else source.name) + f"@{version}" * bool(version)
     agent = Agent(
         name=require_text_name(source, name),
@@ -90,7 +92,7 @@ def _from_command(label: str, entry: AgentEntry, private: Collection[Path]) -> A
     if entry.adapter and (not folder.is_dir() or folder.resolve() in private):
         raise InputError(f"agent {label!r}: beside a command, `adapter` must be a folder of the agent's own files.")
     if entry.call:
-        raise InputError(f"agent {label!r} is no ARC adapter, so `call` would change nothing. Remove it.")
+        raise InputError(_NO_CALL.format(label))
     tree = _read_folder(folder, private, is_arc=False) if entry.adapter else {}
     # It could not start, and would be scored as an agent that failed.
     for word in () if entry.adapter else entry.command:
@@ -115,7 +117,7 @@ def _allowing(agent: Agent, names: Sequence[str]) -> Agent:
 
 def _read_folder(folder: Path, private: Collection[Path], is_arc: bool) -> Tree:
     def unseen(item: os.DirEntry[str]) -> bool:
-        is_run = item.is_dir() and os.path.exists(os.path.join(item, "run_meta.json"))
-        return is_run or (arc.is_left_out(item) if is_arc else is_dotenv(item.name)) or Path(item).resolve() in private
+        is_left_out = arc.is_left_out(item) if is_arc else is_dotenv(item.name)
+        return is_left_out or (item.is_dir() and is_run(item)) or Path(item).resolve() in private
 
     return read_tree(folder, unseen)

@@ -16,7 +16,7 @@ from trialbox.core.errors import RefusedError
 from trialbox.core.mcp import Server
 from trialbox.core.placeholders import fill
 from trialbox.core.sandbox import Sandbox, Sink
-from trialbox.core.tree import FOLDER, Entry, file_of, overlay
+from trialbox.core.tree import FOLDER, Entry, file_of, overlay, under
 
 START_SECONDS = 60
 _GREETING = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "trialbox", "version": "1"}}
@@ -34,7 +34,7 @@ def install_servers(sandbox: Sandbox, servers: Mapping[str, Server]) -> dict[str
         argv = ["env", *map("=".join, env.items()), *(fill(word, marks) for word in server.entry.command)]
         script = f"#!/bin/sh\ncd {shlex.quote(places.workspace)} && exec {shlex.join(argv)}\n"
         tree |= {f"{name}.sh": file_of(script.encode(), executable=True), name: FOLDER}
-        tree |= {f"{name}/{path}": entry for path, entry in server.files.items()}
+        tree |= under(name, server.files)
     if tree:
         sandbox.put(folder, overlay(tree))
     return {name: f"{folder}/{name}.sh" for name in servers}

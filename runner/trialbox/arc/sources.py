@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from trialbox import assets
 from trialbox.agents.arc import files
 from trialbox.core.errors import InputError
-from trialbox.core.tree import FOLDER, Entry, Tree, parents, read_tree
+from trialbox.core.tree import FOLDER, Entry, Tree, below, parents, read_tree
 from trialbox.core.zips import read_zip
 from trialbox.graders.protect import matcher
 
@@ -56,7 +56,7 @@ def read_adapter(
     whole = {name: entry for name, entry in whole.items() if emptied.isdisjoint((name, *parents(name)))}
     if path.is_dir() and not whole:
         raise files.incomplete(whole, shown)
-    tree = files.below(whole, root := files.agent_root(whole, shown))
+    tree = below(whole, root := files.agent_root(whole, shown))
     if files.missing_files(tree):
         raise files.incomplete(tree, shown)
     left_out += (name for name in whole if "/" not in name and root not in ("", f"{name}/"))

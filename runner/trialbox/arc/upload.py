@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from trialbox.agents.arc.files import agent_root, below, entry_point, incomplete, missing_files
+from trialbox.agents.arc.files import agent_root, entry_point, incomplete, missing_files
 from trialbox.arc.keys import keys_in, known_secrets
 from trialbox.arc.packing import MAX_BYTES
 from trialbox.core.errors import InputError
 from trialbox.core.frozen import digest_of
+from trialbox.core.tree import below
 from trialbox.core.zips import read_zip
 
 _RUNTIMES = {"main.py": "python", "index.js": "javascript", "index.ts": "typescript"}

@@ -58,3 +58,10 @@ def is_public(text: str) -> bool:
             return is_public(str(inner))
         return address in _UNICAST and address.is_global and not address.teredo
     return address.is_global and not address.is_multicast and address.packed[:3] != b"\xc0\0\0"
+
+
+def is_loopback(host: str | None) -> bool:
+    """No name but localhost is looked up: what it leads to could change."""
+    with suppress(ValueError):
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    return False

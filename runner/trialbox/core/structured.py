@@ -16,6 +16,14 @@ _AGAIN = "That reply cannot be used: {problem}. Reply with the JSON object that 
 _WRAPPED = re.compile(r"(?:<think>.*?</think>\s*)?(?:```(?:json)?(.*)```|(.*))", re.DOTALL)
 
 
+def logged(ask: Ask, log: Callable[[bytes], None]) -> Ask:
+    def asking(request: dict[str, Any]) -> str:
+        log((said := ask(request)).encode(errors="replace") + b"\n")
+        return said
+
+    return asking
+
+
 def ask_for(
     ask: Ask,
     messages: Sequence[dict[str, Any]],

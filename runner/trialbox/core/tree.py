@@ -70,6 +70,16 @@ def overlay(*layers: Tree) -> dict[str, Entry]:
     return merged
 
 
+def under(folder: str, tree: Tree) -> dict[str, Entry]:
+    """The tree moved into a folder, which gets its own entry only from `overlay`."""
+    return {f"{folder}/{path}": entry for path, entry in tree.items()}
+
+
+def below(tree: Tree, prefix: str) -> dict[str, Entry]:
+    """What one folder holds. The prefix ends in its slash."""
+    return {path.removeprefix(prefix): entry for path, entry in tree.items() if path.startswith(prefix)}
+
+
 def changed_paths(before: Tree, after: Tree) -> list[str]:
     changed = [path for path, entry in before.items() if (other := after.get(path)) is not entry and other != entry]
     return sorted(changed + [path for path in after if path not in before])

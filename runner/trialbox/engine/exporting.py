@@ -9,17 +9,18 @@ from pathlib import Path
 from trialbox.core.errors import InputError, suggest
 from trialbox.core.patch import patch_of
 from trialbox.core.results import RunMeta, TrialResult
+from trialbox.core.runs import META
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree, file_of, tree_digest
 from trialbox.engine.preparing import prepare
-from trialbox.engine.resuming import places_of, tasks_of
+from trialbox.engine.recorded import places_of, tasks_of
 from trialbox.engine.seating import seated
 from trialbox.graders.byproducts import ByProducts, changed_files
 from trialbox.graders.reading import resolve
 from trialbox.sandbox.choose import choose_backend
 from trialbox.settings import load_settings
 from trialbox.store.changes import load_changes
-from trialbox.store.folder import META, RunFolder
+from trialbox.store.folder import RunFolder
 
 
 @dataclass(frozen=True)

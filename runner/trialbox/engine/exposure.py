@@ -8,7 +8,7 @@ from trialbox.agents.jobs import Job
 from trialbox.core.errors import FaultError
 from trialbox.core.sandbox import Backend, SandboxSpec
 from trialbox.core.task import Task
-from trialbox.core.tree import Entry
+from trialbox.core.tree import Entry, under
 from trialbox.graders.protect import matcher
 
 SHORTEST = 24
@@ -33,7 +33,7 @@ def _in_files(task: Task) -> Iterator[str]:
     """Tests share sample data with the workspace, and a solution may move a file. So a copy counts only by its name, or
     if it is what an existing file must become.
     """
-    shown = {f"workspace/{path}": entry for path, entry in task.workspace.items()}
+    shown = under("workspace", task.workspace)
     for name, server in task.servers.items():
         shown |= {f"{path} of the MCP server {name}": entry for path, entry in server.files.items()}
     is_meant = matcher(task.visible)

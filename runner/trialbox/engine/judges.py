@@ -1,15 +1,13 @@
 """The models that a run's graders ask, and its driver. Their own gateway is outside every agent's limits."""
 
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
-from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
 from trialbox.core.documents import validate
 from trialbox.core.errors import InputError, check_each
 from trialbox.core.grading import JudgeModel
-from trialbox.core.hosts import reach
+from trialbox.core.hosts import is_loopback, reach
 from trialbox.core.model import SCRIPTED, ModelEntry, Route
 from trialbox.core.task import Task
 from trialbox.core.usage import Usage
@@ -66,10 +64,7 @@ class Judges:
         """A task may be a stranger's, and could name any variable as its key."""
         address = urlsplit(base_url)
         host, port = address.hostname or "", address.port or (443 if address.scheme == "https" else 80)
-        with suppress(ValueError):
-            if host == "localhost" or ip_address(host).is_loopback:
-                return
-        if not reach(self._settings.grader_allow_host, host, port):
+        if not is_loopback(host) and not reach(self._settings.grader_allow_host, host, port):
             raise InputError(
                 f"{where}: the task would send the work, and any key that it names, to {host}. To allow that, add "
                 f"--grader-allow-host {host}. To use a judge of your own, set {BASE_URL}."

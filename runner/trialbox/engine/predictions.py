@@ -7,8 +7,9 @@ from pathlib import Path
 
 from trialbox.core.errors import InputError, suggest
 from trialbox.core.results import TrialResult
+from trialbox.core.runs import META
 from trialbox.engine.exporting import Work, stored_work
-from trialbox.store.folder import META, RunFolder
+from trialbox.store.folder import RunFolder
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from trialbox.core.task import Task
 from trialbox.core.tree import tree_digest
 from trialbox.engine.bench import Bench
 from trialbox.engine.preparing import Roots
-from trialbox.engine.resuming import as_recorded
+from trialbox.engine.recorded import as_recorded
 from trialbox.engine.selection import LIMIT_SETTINGS, Selection
 from trialbox.engine.site import network_of
 from trialbox.settings import Settings

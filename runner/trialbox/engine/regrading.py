@@ -17,7 +17,7 @@ from trialbox.engine.examiner import Examiner
 from trialbox.engine.grading import submission_of
 from trialbox.engine.preparing import prepare
 from trialbox.engine.provenance import task_record
-from trialbox.engine.resuming import driver_of, places_of, tasks_of
+from trialbox.engine.recorded import driver_of, places_of, tasks_of
 from trialbox.engine.scoring import verdict_of
 from trialbox.engine.selection import private_paths
 from trialbox.engine.site import network_of, open_bench

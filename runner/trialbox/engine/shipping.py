@@ -13,7 +13,7 @@ from trialbox.core.mcp import Server, packages_of
 from trialbox.core.sandbox import Backend, Say
 from trialbox.core.shipment import Holding, PackedImage, Shipment
 from trialbox.core.task import Task
-from trialbox.core.tree import Tree, file_of, overlay, read_entry, read_tree, write_tree
+from trialbox.core.tree import Tree, file_of, overlay, read_entry, read_tree, under, write_tree
 from trialbox.core.zips import write_zip
 from trialbox.engine.baking import baked_files
 from trialbox.engine.equipping import equipped
@@ -85,7 +85,7 @@ def _adapters(agents: Iterable[Agent], scratch: Path) -> Tree:
     trees: dict[str, Tree] = {}
     for agent in (agent for agent in agents if agent.files and not agent.shipped):
         place, own = f"{loaded.AGENTS}/{agent.folder.name}", contents.adapter_tree(agent)
-        tree = {f"{place}/{path}": entry for path, entry in own.items()}
+        tree = under(place, own)
         if agent.folder.is_file():
             write_zip(own, scratch / agent.folder.name)
             tree = {place: file_of((scratch / agent.folder.name).read_bytes())}

@@ -9,6 +9,7 @@ from trialbox.core.documents import validate
 from trialbox.core.environment import Environment
 from trialbox.core.errors import InputError
 from trialbox.core.results import Verdict
+from trialbox.core.runs import META
 from trialbox.core.sandbox import Say
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree, read_tree
@@ -22,7 +23,7 @@ from trialbox.engine.trial import outcome_of
 from trialbox.graders.web.app import DEPLOY, PARTS
 from trialbox.settings import Settings
 from trialbox.store.durable import write_text
-from trialbox.store.folder import META, new_run_path, require_unused
+from trialbox.store.folder import new_run_path, require_unused
 from trialbox.tasks.discover import Found, find_tasks, matching_tasks
 
 GRADE = "grade.json"

@@ -1,6 +1,7 @@
 """The `llm` grader: a model judges the submission by a rubric."""
 
 import json
+from functools import partial
 from statistics import median
 from typing import Annotated, Any, Literal, Self
 
@@ -10,7 +11,7 @@ from trialbox.core.errors import InputError, JudgeRefusalError
 from trialbox.core.grading import Evidence, Grade, Grader, JudgeModel
 from trialbox.core.limits import Count
 from trialbox.core.model import BaseUrl
-from trialbox.core.structured import ask_for
+from trialbox.core.structured import ask_for, logged
 from trialbox.core.task import Task
 from trialbox.graders.dossier import dossier
 from trialbox.graders.keys import Patterns, RelativePath, allow_one, require_any
@@ -88,10 +89,6 @@ class LlmGrader(Grader):
         return verdict(self.kind, passed, reason, separated=True).model_copy(update={"score": score})
 
     def _vote(self, evidence: Evidence, brief: list[dict[str, Any]]) -> _Vote:
-        def ask(request: dict[str, Any]) -> str:
-            said = evidence.ask(self.judge, request)
-            evidence.log(said.encode(errors="replace") + b"\n")
-            return said
-
+        ask = logged(partial(evidence.ask, self.judge), evidence.log)
         temperature = 0 if self.votes == 1 else None
         return ask_for(ask, brief, _Vote, "verdict", owner="grader", who="the judge", tries=2, temperature=temperature)

@@ -65,4 +65,8 @@ def run_to_end(
     except TimeoutError:
         ended = Ended(None, f"did not end within {seconds:g} s")
     sandbox.kill()
-    return Ended(ended.exit_code, f"reached the {sandbox.exceeded.replace('_', ' ')}") if sandbox.exceeded else ended
+    return Ended(ended.exit_code, limit_reached(sandbox).removeprefix("it ") or ended.cut_short)
+
+
+def limit_reached(sandbox: Sandbox) -> str:
+    return f"it reached the {sandbox.exceeded.replace('_', ' ')}" if sandbox.exceeded else ""

@@ -10,7 +10,7 @@ from trialbox.core import layout
 from trialbox.core.agent import Agent
 from trialbox.core.limits import MB
 from trialbox.core.sandbox import SandboxSpec
-from trialbox.core.tree import FOLDER, Tree, file_of, overlay, read_entry, read_tree
+from trialbox.core.tree import FOLDER, Tree, file_of, overlay, read_entry, read_tree, under
 from trialbox.core.zips import read_zip
 
 UID = 1000
@@ -52,7 +52,7 @@ def relocated_python() -> list[str]:
 
 @cache
 def keeper_tree() -> Tree:
-    code = {f"keeper/{path}": entry for path, entry in read_tree(Path(__file__).with_name("keeper")).items()}
+    code = under("keeper", read_tree(Path(__file__).with_name("keeper")))
     return overlay(code, {f"etc/{name}": file_of(text.encode()) for name, text in ETC.items()})
 
 

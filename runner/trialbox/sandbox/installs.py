@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from trialbox.core import layout
 from trialbox.core.agent import Agent
 from trialbox.core.task import Task
-from trialbox.core.tree import Tree, overlay
+from trialbox.core.tree import Tree, overlay, under
 from trialbox.sandbox import contents
 
 LOCK_PATH = f"{layout.LOCK}/bin:{layout.LOCK}/venv/bin"
@@ -30,5 +30,5 @@ def of_adapter(agent: Agent) -> Installation:
 
 
 def of_workspace(task: Task) -> Installation:
-    files = overlay({f"app/{path}": entry for path, entry in task.build_context.items()})
+    files = overlay(under("app", task.build_context))
     return Installation(f"task {task.ref.id}", files, layout.LOCK, layout.TOOLS, "locked.py", layout.WORKSPACE)

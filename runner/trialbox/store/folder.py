@@ -16,10 +16,11 @@ from trialbox.core.errors import InputError, coded
 from trialbox.core.frozen import digest_of
 from trialbox.core.ordering import natural
 from trialbox.core.results import FORMAT_VERSION, EarlierAttempt, RunMeta, Slot, TrialResult
+from trialbox.core.runs import META
 from trialbox.core.usage import Usage
 from trialbox.store.durable import PARTIAL, sync_folder, write_text
 
-META, LOCK, CALLS = "run_meta.json", ".lock", "calls.jsonl"
+LOCK, CALLS = ".lock", "calls.jsonl"
 RESULT, UNGRADED, AWAY = "result.json", "ungraded.json", "away"
 RESULTS = Path("results")
 

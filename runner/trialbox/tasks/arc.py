@@ -8,12 +8,13 @@ from typing import Any
 from trialbox.core.documents import MAX_MB, read_document
 from trialbox.core.errors import InputError
 from trialbox.core.requirements import parse_tree
+from trialbox.core.runs import is_run
 from trialbox.core.task import Task
 from trialbox.core.text_files import read_head, read_text
-from trialbox.core.tree import FOLDER, Tree, file_of, is_dotenv, overlay, read_tree
+from trialbox.core.tree import FOLDER, Tree, file_of, is_dotenv, overlay, read_tree, under
 from trialbox.tasks.arc_prompt import prompt_for
-from trialbox.tasks.native import TASK_FILES, TaskFile, assemble, checked, refuse_links
-from trialbox.tasks.slips import refuse_misspelt
+from trialbox.tasks.assembling import TaskFile, assemble, checked, refuse_links
+from trialbox.tasks.slips import TASK_FILES, refuse_misspelt
 
 TREE = "requirements.yaml"
 _PARTS = ("tests", "template", "solution")
@@ -45,9 +46,9 @@ class ArcFormat:
                 f"(requirements: {len(list(root.leaves()))}). Add a file such as {next(root.leaves()).id}.spec.ts."
             )
         path, file = _task_file(folder)
-        workspace = overlay(template, _under("requirements", _requirements(source.parent, text)))
+        workspace = overlay(template, under("requirements", _requirements(source.parent, text)))
         prompt = prompt_for(root, file.environment.web_packages, has_baseline=bool(template))
-        parts = [workspace, _under("tests", tests), solution]
+        parts = [workspace, overlay(under("tests", tests)), solution]
         return assemble(path, file, prompt, parts, [folder / "tests", folder / "solution"], task_id, "arc")
 
 
@@ -68,15 +69,10 @@ def _requirements(home: Path, text: str) -> Tree:
 
     def is_private(item: os.DirEntry[str]) -> bool:
         is_part = Path(item).parent == home and item.name.lower() in (*_PARTS, *TASK_FILES, "hidden", "results")
-        is_run = os.path.exists(Path(item, "run_meta.json"))
-        return is_part or is_run or is_dotenv(item.name) or _is_leftover(item) or bool(_SPEC.search(item.name))
+        return is_part or is_run(item) or is_dotenv(item.name) or _is_leftover(item) or bool(_SPEC.search(item.name))
 
     always = {"prerequisites.md": file_of(b""), "assets": FOLDER, "reference": FOLDER}
     return overlay(always, read_tree(home, is_private), {TREE: file_of(text.encode())})
-
-
-def _under(name: str, tree: Tree) -> Tree:
-    return {name: FOLDER} | {f"{name}/{path}": entry for path, entry in tree.items()}
 
 
 def _task_file(folder: Path) -> tuple[Path, TaskFile]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from trialbox.core.errors import InputError
 from trialbox.core.repository import Repository
+from trialbox.core.runs import META
 from trialbox.core.tree import Tree, overlay, parents, read_entry
 from trialbox.settings import Settings
 from trialbox.tasks.credentials import holds_keys, without_credentials
@@ -93,7 +94,7 @@ def _untracked(folder: Path) -> list[str]:
 
 def _shown(paths: Iterable[str], left_out: Iterable[str]) -> list[str]:
     paths = sorted(paths)
-    hidden = {*left_out, *(path.removesuffix("/run_meta.json") for path in paths if path.endswith("/run_meta.json"))}
+    hidden = {*left_out, *(path.removesuffix(f"/{META}") for path in paths if path.endswith(f"/{META}"))}
     return [path for path in paths if hidden.isdisjoint((path, *parents(path))) and not holds_keys(path)]
 
 

@@ -20,11 +20,10 @@ from trialbox.core.text_files import read_head
 from trialbox.settings import Settings
 from trialbox.tasks import one_file
 from trialbox.tasks.checkout import Checkout
-from trialbox.tasks.native import TASK_FILES
 from trialbox.tasks.one_file_keys import YAML, is_meant_as_task
 from trialbox.tasks.project.folders import SUFFIX, packs_in
 from trialbox.tasks.shared import SHARED, forget_bases
-from trialbox.tasks.slips import slip_in
+from trialbox.tasks.slips import TASK_FILES, slip_in
 
 _PACKED = "packed"
 _OF_FOLDERS = (*TASK_FILES, "requirements.yaml")

@@ -2,9 +2,6 @@
 
 import re
 import shutil
-import subprocess
-import sys
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,10 +14,9 @@ from trialbox import registry
 from trialbox.core.errors import InputError, whole
 from trialbox.core.tree import Entry, Tree, file_of, overlay, parents, write_tree
 from trialbox.tasks.shared import SHARED, Store, is_plain_name
+from trialbox.tasks.staging import STAGE, staged
 
 MOST_PROBLEMS = 20
-_STAGE = ".importing-"
-_SWEEP = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
 _ID = re.compile(r"\w([\w.+ -]{0,199}[\w+-])?")
 
 
@@ -39,10 +35,6 @@ def text_file(text: str) -> Entry:
 
 def task_file(table: Mapping[str, Any]) -> Entry:
     return text_file(tomli_w.dumps(table))
-
-
-def under(folder: str, tree: Tree) -> Tree:
-    return {f"{folder}/{path}": entry for path, entry in tree.items()}
 
 
 class Import:
@@ -138,9 +130,9 @@ def import_tasks(
 ) -> Import:
     """`review` sees the finished tasks in `job.folder`, and may drop some, before they are moved to `out`."""
     importer: Importer = registry.load("importers", kind)
-    if out.exists() and (not out.is_dir() or any(not item.name.startswith(_STAGE) for item in out.iterdir())):
+    if out.exists() and (not out.is_dir() or any(not item.name.startswith(STAGE) for item in out.iterdir())):
         raise InputError(f"{out} already exists. Choose a new folder for --out.")
-    with _staged(out.resolve()) as folder:
+    with staged(out.resolve()) as folder:
         job = Import(folder, show)
         for task in importer(source, job, **options):
             with job.checking():
@@ -153,36 +145,3 @@ def import_tasks(
             reasons = (f"Dropped {name}: {reason}" for name, reason in job.dropped)
             raise InputError("\n".join([f"{source}: it yields no task.", *job.notes, *reasons]))
     return job
-
-
-@contextmanager
-def _staged(out: Path) -> Iterator[Path]:
-    """In a hidden folder, so that not even a killed import leaves half a set to be found."""
-    home = next(folder for folder in (out, *out.parents) if folder.exists())
-    with _temporary(home) as temporary:
-        folder = Path(temporary, "tasks")
-        folder.mkdir()
-        yield folder
-        if home == out:  # It may be the current folder, or a mount point.
-            for child in list(folder.iterdir()):
-                child.rename(out / child.name)
-        else:
-            out.parent.mkdir(parents=True, exist_ok=True)
-            folder.rename(out)
-
-
-@contextmanager
-def _temporary(home: Path) -> Iterator[str]:
-    """Another process removes it, also if this one ends first: Ctrl-C allows less time than many files take."""
-    path = tempfile.mkdtemp(prefix=_STAGE, dir=home)
-    sweeper = subprocess.Popen(
-        [sys.executable, "-I", "-S", "-c", _SWEEP, path],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-    try:
-        yield path
-    finally:
-        sweeper.communicate()

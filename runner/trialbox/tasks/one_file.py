@@ -14,10 +14,10 @@ from trialbox.core.errors import InputError, nearest
 from trialbox.core.repository import Repository
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree
+from trialbox.tasks.assembling import TaskFile, assemble
 from trialbox.tasks.checkout import Checkout
 from trialbox.tasks.locks import needs_lock
 from trialbox.tasks.locks_python import source_roots
-from trialbox.tasks.native import TaskFile, assemble
 from trialbox.tasks.one_file_keys import OneFile
 
 FORMAT = "one-file"

@@ -10,9 +10,9 @@ from pydantic import BaseModel, Field
 from trialbox.core.documents import read_document, read_text, validate
 from trialbox.core.errors import InputError
 from trialbox.core.runner_names import TEST_FILE
-from trialbox.core.tree import Entry, file_of, read_tree
-from trialbox.tasks.importing import Import, NewTask, task_file, text_file, under
-from trialbox.tasks.native import refuse_links
+from trialbox.core.tree import Entry, file_of, read_tree, under
+from trialbox.tasks.assembling import refuse_links
+from trialbox.tasks.importing import Import, NewTask, task_file, text_file
 
 
 @dataclass(frozen=True)

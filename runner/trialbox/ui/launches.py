@@ -13,8 +13,9 @@ import psutil
 
 from trialbox.core.errors import InputError
 from trialbox.core.frozen import Frozen
+from trialbox.core.runs import META
 from trialbox.store.durable import write_text
-from trialbox.store.folder import LOCK, META, RESULTS
+from trialbox.store.folder import LOCK, RESULTS
 from trialbox.ui.home import HOME, make_home
 
 TRIALBOX = (sys.executable, "-P", "-m", "trialbox")

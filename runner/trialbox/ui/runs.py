@@ -8,10 +8,11 @@ from typing import Any
 
 from trialbox.core.errors import InputError, code_of
 from trialbox.core.results import TrialResult
+from trialbox.core.runs import META
 from trialbox.report.tables import entrant
 from trialbox.report.view import view_of
 from trialbox.stats.analysis import sample_of
-from trialbox.store.folder import META, RESULTS, RunFolder
+from trialbox.store.folder import RESULTS, RunFolder
 from trialbox.ui.choice import command_line
 from trialbox.ui.launches import Launch
 from trialbox.ui.standings import of_run

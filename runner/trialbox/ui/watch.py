@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from trialbox.core.results import RunMeta, TrialResult
-from trialbox.store.folder import META, RunFolder
+from trialbox.core.runs import META
+from trialbox.store.folder import RunFolder
 
 
 def changed_at(path: Path) -> float:

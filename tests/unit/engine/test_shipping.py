@@ -14,7 +14,7 @@ from trialbox.core.agent import AgentEntry
 from trialbox.core.errors import InputError
 from trialbox.core.tree import read_tree
 from trialbox.core.zips import write_zip
-from trialbox.engine import resuming, shipping
+from trialbox.engine import recorded, shipping
 from trialbox.engine.wanted import wanted_by
 from trialbox.sandbox.shipping import parts
 from trialbox.sandbox.shipping.blobs import BlobFolder
@@ -61,11 +61,11 @@ def test_a_zip_and_a_configured_folder_stay_the_same_agents(arrive):
 def test_a_run_finds_its_own_bundle_and_no_other_tests_of_that_name(arrive):
     def found(digest):
         task = SimpleNamespace(digest=digest)
-        return resuming._sources(Path("run"), SimpleNamespace(request=request, tasks={"csv-totals": task}))
+        return recorded.sources_of(Path("run"), SimpleNamespace(request=request, tasks={"csv-totals": task}))
 
     shipped = find_tasks(["smoke"])[0].load()
     own = arrive({"smoke": [shipped]}).folder
-    request = SimpleNamespace(tasks=[resuming.as_recorded(own / "suites/smoke", Path("run"))])
+    request = SimpleNamespace(tasks=[recorded.as_recorded(own / "suites/smoke", Path("run"))])
     later = arrive({"smoke": [shipped]}, name="b" * 12).folder
     assert found("any") == [str(own / "suites/smoke")]
     own.rename("one")

@@ -10,7 +10,7 @@ from trialbox.core.capture import Capture
 from trialbox.core.errors import FaultError
 from trialbox.core.requirements import parse_tree
 from trialbox.core.sandbox import Command, Sandbox
-from trialbox.core.tree import file_of, overlay
+from trialbox.core.tree import file_of, overlay, under
 
 PAUSED, KILLED = 130, 137
 
@@ -37,8 +37,8 @@ def drive(sandbox: Sandbox, launch: Launch) -> int:
     if not (is_arc := root is not None):
         requirements = seed.from_prompt(exchange.message)
     root = root or parse_tree(requirements[seed.TREE].read().decode(), "the prompt")
-    files = {f"{calls.SOURCE}/{path}": entry for path, entry in requirements.items()}
-    files |= {f"{tables}/{path}": entry for path, entry in seed.arc_folder(root).items()}
+    files = under(calls.SOURCE, requirements)
+    files |= under(tables, seed.arc_folder(root))
     sandbox.put(places.tmp, overlay(files, {calls.PROMPT: file_of(exchange.message.encode())}))
     if _lay_out(sandbox, places.adapter, f"{layout.PROJECT}/app", submission, f"{places.tmp}/{tables}"):
         return KILLED

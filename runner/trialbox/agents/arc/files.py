@@ -5,6 +5,7 @@ from collections.abc import Container
 from pathlib import Path
 
 from trialbox.core.errors import InputError
+from trialbox.core.runs import META
 from trialbox.core.tree import FOLDER, Tree, is_dotenv
 
 ENTRY_POINTS = {"main.py": "requirements.txt", "index.js": "package.json", "index.ts": "package.json"}
@@ -16,7 +17,7 @@ _CLUTTER = """
 """
 _ACCOUNTS = "last-run.txt .netrc _netrc .pypirc .git-credentials .envrc .ssh .aws .credentials.json settings.local.json"
 _MARKS = (
-    *(("pyvenv.cfg",), ("conda-meta",), ("CACHEDIR.TAG",), ("run_meta.json",), ("grade.json", "grader-1.log")),
+    *(("pyvenv.cfg",), ("conda-meta",), ("CACHEDIR.TAG",), (META,), ("grade.json", "grader-1.log")),
     *(("task.toml", "prompt.md"), ("requirements.yaml", "tests"), ("requirements/requirements.yaml", "tests")),
 )
 """What shows a folder of any name to be an environment, a cache, a run or a task."""
@@ -66,10 +67,6 @@ def incomplete(tree: Tree, source: Path | str) -> InputError:
     missing = missing_files(tree)
     fix = " An empty requirements.txt will do." * (missing == ["requirements.txt"])
     return InputError(f"{source}: Uploaded zip must include {', '.join(missing)} at the archive root.{fix}")
-
-
-def below(tree: Tree, root: str) -> Tree:
-    return {path.removeprefix(root): entry for path, entry in tree.items() if path.startswith(root)}
 
 
 def without_private(tree: Tree) -> Tree:

@@ -1,23 +1,19 @@
 """Which addresses a client talks to. Whoever can reach a Dask scheduler can run any code on its workers."""
 
-from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
 from distributed import Security
 
 from trialbox.core.errors import InputError
+from trialbox.core.hosts import is_loopback
 
 _VARIABLES = "DASK_DISTRIBUTED__COMM__TLS__CA_FILE, ..._TLS__CLIENT__CERT and ..._TLS__CLIENT__KEY"
 
 
 def is_safe(address: str) -> bool:
-    """No name but localhost is looked up: what it leads to could change."""
     parts = urlsplit(address)
-    try:
-        return parts.scheme == "tls" or parts.hostname == "localhost" or ip_address(parts.hostname or "").is_loopback
-    except ValueError:
-        return False
+    return parts.scheme == "tls" or is_loopback(parts.hostname)
 
 
 def checked(given: str) -> tuple[str, dict[str, Any]]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import IO
 
+from trialbox.core.archive import CheckedMember
 from trialbox.core.errors import InputError, is_disk_full
 from trialbox.store.durable import PARTIAL
 from trialbox.tasks.shared import is_plain_name
@@ -38,7 +39,7 @@ def write(files: Mapping[str, Path], file: IO[bytes]) -> None:
 
 def extract(parcel: Path, folder: Path, belongs: Callable[[str], bool]) -> None:
     try:
-        with tarfile.open(parcel, "r:", encoding="utf-8") as archive:
+        with tarfile.open(parcel, "r:", encoding="utf-8", tarinfo=CheckedMember) as archive:
             for member in archive:
                 is_plain = member.type == tarfile.REGTYPE and not member.sparse
                 if not (is_plain and all(map(is_plain_name, member.name.split("/"))) and belongs(member.name)):

@@ -1,6 +1,6 @@
 """The driver reviews a project's changes against its checklist. That is an opinion, and in no verdict or score."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import StrictBool, model_validator
 
@@ -8,6 +8,7 @@ from trialbox.core.errors import InputError
 from trialbox.core.grading import Evidence, Grade, Grader
 from trialbox.core.pack import FORMAT, checklist_of
 from trialbox.core.review import EXHIBIT, Review
+from trialbox.core.structured import logged
 from trialbox.core.task import Task
 from trialbox.core.tree import file_of
 from trialbox.graders.checklist.reviewer import Reviewer
@@ -55,10 +56,5 @@ def _review(evidence: Evidence) -> Review | None:
     if not (changed := work_of(task, evidence.submission, rubric)):
         return None
 
-    def ask(request: dict[str, Any]) -> str:
-        said = driver(request)
-        evidence.log(said.encode(errors="replace") + b"\n")
-        return said
-
     sheets = Sheets(task, evidence.submission, changed, anonymiser(own_words(task, rubric, changed)))
-    return review(Reviewer(ask, task.prompt, sheets), items, sheets)
+    return review(Reviewer(logged(driver, evidence.log), task.prompt, sheets), items, sheets)

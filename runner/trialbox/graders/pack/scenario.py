@@ -16,6 +16,7 @@ from trialbox.graders.pack.scripting import run_script
 from trialbox.graders.pack.variables import Variables, text_of
 from trialbox.graders.ports import listening_ports
 from trialbox.graders.reading import as_text, pointed_at
+from trialbox.graders.running import limit_reached
 from trialbox.graders.verdict import UnmetError, quoted
 
 _QUIET = 0.3
@@ -45,7 +46,7 @@ class Scenario:
             if not self._sandbox.exceeded:
                 raise type(error)(f"{error}{self._crashes(str(error))}") from None
         if self._sandbox.exceeded:
-            raise UnmetError(f"it reached the {self._sandbox.exceeded.replace('_', ' ')}")
+            raise UnmetError(limit_reached(self._sandbox))
 
     def log_errors(self) -> None:
         for name, peer in self._programs().items():

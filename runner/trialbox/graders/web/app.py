@@ -9,7 +9,8 @@ from trialbox.core.sandbox import Command, Process, Sandbox, Sink
 from trialbox.core.tree import FOLDER, Tree
 from trialbox.core.web import WARNING, Stage
 from trialbox.graders.reading import resolve
-from trialbox.graders.web.stages import BASE_URL, CLOCK, PORT, StageError, exit_code, limit_reached
+from trialbox.graders.running import limit_reached
+from trialbox.graders.web.stages import BASE_URL, CLOCK, PORT, StageError, exit_code
 
 DEPLOY, PARTS = "deploy.sh", ("frontend", "backend")
 _INSTALL = ["npm", "install", "--include=optional", "--no-audit", "--no-fund"]

@@ -4,7 +4,7 @@ from trialbox.core.errors import InputError, whole
 from trialbox.core.grading import Evidence, Grade
 from trialbox.core.requirements import Node, parse_tree
 from trialbox.core.task import Task
-from trialbox.core.tree import Tree, overlay
+from trialbox.core.tree import Tree, below, overlay
 from trialbox.core.web import Counts, WebResult
 from trialbox.graders.reading import text_at
 from trialbox.graders.tally import LEFT_OUT, share, summary
@@ -29,8 +29,7 @@ class WebGrader(WebOptions):
 
     def _suite(self, task: Task) -> Tree:
         """The task's own, whatever the agent did to a copy that it could see."""
-        files, folder = overlay(task.workspace, task.hidden), f"{self.tests}/"
-        return {path.removeprefix(folder): entry for path, entry in files.items() if path.startswith(folder)}
+        return below(overlay(task.workspace, task.hidden), f"{self.tests}/")
 
     def grade(self, evidence: Evidence) -> Grade:
         visit, conduct = Visit(evidence, self), evidence.conduct()

@@ -1,6 +1,6 @@
 """What the stages of grading an app share."""
 
-from trialbox.core.sandbox import Process, Sandbox
+from trialbox.core.sandbox import Process
 from trialbox.core.web import Stage
 
 PORT = 3000
@@ -23,7 +23,3 @@ def exit_code(process: Process, seconds: float) -> int | None:
         return process.wait(seconds)
     except TimeoutError:
         return None
-
-
-def limit_reached(sandbox: Sandbox) -> str:
-    return f"it reached the {sandbox.exceeded.replace('_', ' ')}" if sandbox.exceeded else ""

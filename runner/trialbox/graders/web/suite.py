@@ -9,12 +9,12 @@ from trialbox.core import layout
 from trialbox.core.errors import FaultError
 from trialbox.core.limits import MB
 from trialbox.core.sandbox import Command, Process, Sandbox, Sink
-from trialbox.core.tree import FOLDER, Entry, Tree, file_of, overlay, read_tree
+from trialbox.core.tree import FOLDER, Entry, Tree, file_of, overlay, read_tree, under
 from trialbox.core.web import WebTest
-from trialbox.graders.running import Head
+from trialbox.graders.running import Head, limit_reached
 from trialbox.graders.web.options import Trace
 from trialbox.graders.web.report import read_report
-from trialbox.graders.web.stages import BASE_URL, CLOCK, StageError, exit_code, limit_reached
+from trialbox.graders.web.stages import BASE_URL, CLOCK, StageError, exit_code
 
 OUT = f"{layout.WORKSPACE}/out"
 MAX_REPORT = 64 * MB
@@ -49,7 +49,7 @@ def harness(suite: Tree, test_seconds: float, trace: Trace) -> Tree:
         "playwright.config.ts": file_of(f'import "../watch.cjs";\nexport default {json.dumps(settings)};\n'.encode()),
         "node_modules": Entry("link", identity=f"{layout.WEB}/node_modules"),
     }
-    tests = {f"tests/{path}": entry for path, entry in overlay(suite, own).items()}
+    tests = under("tests", overlay(suite, own))
     return overlay(read_tree(Path(__file__).with_name("inside")), tests, {"out": FOLDER})
 
 

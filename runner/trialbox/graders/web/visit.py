@@ -8,12 +8,12 @@ from trialbox.core.grading import Evidence
 from trialbox.core.sandbox import Sandbox, Sink
 from trialbox.core.tree import Tree
 from trialbox.core.web import Stage, WebTest
-from trialbox.graders.running import UngradableError, sandbox_with
+from trialbox.graders.running import UngradableError, limit_reached, sandbox_with
 from trialbox.graders.web.app import App, deliverable
 from trialbox.graders.web.findings import keep_evidence, notes_in, overload, warnings
 from trialbox.graders.web.loopback import Loopback
 from trialbox.graders.web.options import WebOptions
-from trialbox.graders.web.stages import StageError, exit_code, limit_reached
+from trialbox.graders.web.stages import StageError, exit_code
 from trialbox.graders.web.suite import Suite, harness
 
 

@@ -16,7 +16,7 @@ from trialbox.core.frozen import digest_of
 from trialbox.core.once import Once
 from trialbox.core.sandbox import Say
 from trialbox.core.task import Task
-from trialbox.core.tree import Tree, overlay, read_tree
+from trialbox.core.tree import Tree, overlay, read_tree, under
 from trialbox.sandbox import contents, installs, web
 from trialbox.sandbox.docker import host
 from trialbox.sandbox.docker.builder import Builder, Image
@@ -76,9 +76,7 @@ class Images:
     def base(self, say: Say) -> Image:
         def extras() -> tuple[Tree, Mapping[str, str]]:
             files, arguments = self._for_apt()
-            return overlay(
-                files, {f"python/{path}": entry for path, entry in contents.python_tree().items()}
-            ), arguments
+            return overlay(files, under("python", contents.python_tree())), arguments
 
         def build() -> Image:
             arguments = {"DEBIAN": self.debian(say).id, "PYTEST": digest_of(contents.pytest_versions())}
@@ -106,7 +104,7 @@ class Images:
 
     def adapter(self, agent: Agent) -> Image:
         folder = layout.ADAPTER.lstrip("/")
-        files = {f"{folder}/{path}": entry for path, entry in contents.adapter_tree(agent).items()}
+        files = under(folder, contents.adapter_tree(agent))
         return self._builder.files("adapter", overlay(files))
 
     def packages(self, name: str, packages: Packages, folder: str, say: Say) -> Image:

@@ -12,9 +12,9 @@ from trialbox.core.frozen import digest_of
 from trialbox.core.reference import Reference
 from trialbox.core.task import System, Task
 from trialbox.core.tree import Entry, Tree, file_of, overlay, read_tree, tree_digest
+from trialbox.tasks.assembling import TaskFile, assemble, refuse_links
 from trialbox.tasks.harbor.config import Config
 from trialbox.tasks.harbor.refusals import unsupported
-from trialbox.tasks.native import TaskFile, assemble, refuse_links
 
 _DOCKERFILE, _IGNORE = "environment/Dockerfile", ".harborignore"
 _CANARY = re.compile(r"\A([ \t]*(<!--.*canary.*-->|#.*canary.*)[ \t]*(\n|\Z))+([ \t]*\n)*", re.IGNORECASE)

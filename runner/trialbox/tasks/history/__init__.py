@@ -7,7 +7,7 @@ from typing import Any
 from trialbox.core.errors import InputError
 from trialbox.core.frozen import digest_of
 from trialbox.core.patch import patch_of
-from trialbox.core.tree import FOLDER, Tree, changed_paths, file_of, overlay
+from trialbox.core.tree import FOLDER, Tree, changed_paths, file_of, overlay, under
 from trialbox.tasks.credentials import without_credentials
 from trialbox.tasks.gitrepo import tree_at
 from trialbox.tasks.history.commits import Commit, History, UnfitError
@@ -15,7 +15,7 @@ from trialbox.tasks.history.dropped import summary
 from trialbox.tasks.history.guessing import unnamed
 from trialbox.tasks.history.paths import is_hidden
 from trialbox.tasks.history.runners import Setup, environment_of, grader_of
-from trialbox.tasks.importing import Import, NewTask, task_file, text_file, under
+from trialbox.tasks.importing import Import, NewTask, task_file, text_file
 
 GUESSES = "must-guess.txt"
 _DELETIONS = "deletions.patch"

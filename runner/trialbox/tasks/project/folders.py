@@ -8,7 +8,7 @@ from pathlib import Path
 from trialbox.core.errors import InputError, nearest
 from trialbox.core.pack import CHECKLIST, MANIFEST, Manifest
 from trialbox.core.text_files import read_head
-from trialbox.tasks.native import TASK_FILES
+from trialbox.tasks.slips import TASK_FILES
 
 SUFFIX = "-validate"
 _DOCUMENT = Manifest.model_fields["requirements"].default

@@ -10,7 +10,7 @@ from trialbox.core.pack import CHECKLIST, FORMAT, MANIFEST, BlackboxCheck, Check
 from trialbox.core.pack_steps import Step
 from trialbox.core.task import Task
 from trialbox.core.tree import FOLDER, Tree, read_tree
-from trialbox.tasks.native import TaskFile, assemble, refuse_links
+from trialbox.tasks.assembling import TaskFile, assemble, refuse_links
 from trialbox.tasks.project.folders import is_pack, template_of
 from trialbox.tasks.project.prompt import prompt_of, read_requirements
 from trialbox.tasks.slips import refuse_misspelt
