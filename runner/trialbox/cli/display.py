@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,12 +25,20 @@ def how_to_resume(folder: Path) -> str:
 
 
 class PlainDisplay(Progress):
+    QUIET_SECONDS = 10.0
+
     def __init__(self) -> None:
         self._done = self._total = 0
         self._subject, self._quiet_until = "", 0.0
         self._next_news: dict[int, float] = {}
+        self._held_back: threading.Timer | None = None
+
+    def _drop_held_back(self) -> None:
+        if self._held_back:
+            self._held_back.cancel()
 
     def write(self, line: str) -> None:
+        self._drop_held_back()
         print(printable(line) + "\n", end="", file=sys.stderr, flush=True)  # One write, as two threads call this.
 
     def quote(self, outlay: Outlay) -> None:
@@ -37,11 +46,16 @@ class PlainDisplay(Progress):
             self.write(outlay.sentence)
 
     def preparing(self, line: str) -> None:
-        """The first line about each thing, then one every few seconds."""
-        subject = line.partition(":")[0]
-        if subject != self._subject or time.monotonic() > self._quiet_until:
-            self._subject, self._quiet_until = subject, time.monotonic() + 10
+        """The first line about each thing, then the latest every few seconds, since that is what explains a silence."""
+        subject, wait = line.partition(":")[0], self._quiet_until - time.monotonic()
+        if subject != self._subject or wait <= 0:
+            self._subject, self._quiet_until = subject, time.monotonic() + self.QUIET_SECONDS
             self.write(f"Preparing {line}"[:160])
+            return
+        self._drop_held_back()
+        self._held_back = timer = threading.Timer(wait, self.preparing, [line])
+        timer.daemon = True
+        timer.start()
 
     def begun(self, folder: Path, meta: RunMeta, trials: int, jobs: int) -> None:
         self._total = trials

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from support.command import TRIALBOX, trialbox
+from support.command import TRIALBOX, eventually, trialbox
+from trialbox.cli.display import PlainDisplay
 
 
 @pytest.mark.parametrize(
@@ -27,6 +28,15 @@ def test_completion(line, offered):
         "COMP_CWORD": str(len(line.split())),
     }
     assert trialbox(env=env).stdout.split() == offered
+
+
+def test_plain_progress_says_what_a_silence_is_for():
+    shown, display = [], PlainDisplay()
+    display.QUIET_SECONDS, display.write = 0.5, shown.append
+    for line in ("cache: fetching", "cache: fetched", "cache: compiling"):
+        display.preparing(line)
+    assert eventually(lambda: shown[-1] == "Preparing cache: compiling", 20)
+    assert shown[0] == "Preparing cache: fetching"
 
 
 def test_the_version():
