@@ -74,6 +74,15 @@ def test_bubblewrap_as_an_ordinary_user(as_user):
     assert passes_of(succeeds([*as_user(), *demo_then_delete("bwrap")], env)) == ["6/6", "6/6", "0/6", "0/6"]
 
 
+@pytest.mark.proof
+def test_a_bundle_as_a_user_whom_the_system_does_not_list(as_user, tmp_path):
+    trialbox("bundle", "create", files.task(), "--agent", "oracle", "--backend", "bwrap", "--out", "lab.bundle")
+    (bundle := tmp_path / "lab.bundle").chmod(0o644)
+    steps = '"$1" "$2"; PATH=~/.local/bin:$PATH; trialbox bundle load "$2"; trialbox run calc --agent oracle'
+    env = {"TRIALBOX_BACKEND": "bwrap", "XDG_DATA_HOME": None}
+    assert " 1/1 " in succeeds([*as_user(bundle), "sh", "-ec", steps, "sh", sys.executable, bundle], env)
+
+
 def test_a_remote_engine_as_an_ordinary_user(as_user, engine_socket, tmp_path):
     trialbox("prepare", "smoke", "--backend", "docker")
     with engines.over_tls(engine_socket, tmp_path / "tls") as remote:

@@ -43,7 +43,8 @@ def build(reader: Any, names: Any, folder: Path) -> None:
             "--isolated install --quiet --no-index --no-deps --no-compile --no-cache-dir --no-warn-script-location"
         )
         argv = [folder / "bin/python", "-I", pip / "pip", *options.split(), "--disable-pip-version-check", *wheels]
-        if subprocess.call(list(map(str, argv)), env={"PIP_CONFIG_FILE": os.devnull, "PIP_ROOT_USER_ACTION": "ignore"}):
+        env = {"HOME": scratch, "PIP_CONFIG_FILE": os.devnull, "PIP_ROOT_USER_ACTION": "ignore"}
+        if subprocess.call(list(map(str, argv)), env=env):
             sys.exit("pip could not install the bundle's wheels, so nothing was installed.")
 
 
