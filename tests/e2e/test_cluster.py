@@ -293,12 +293,12 @@ def test_workers_on_one_machine_share_what_it_holds(cluster, upstream):
     calls = Calls(upstream, held="ab")
     cluster.add("a", jobs=None), cluster.add("b", jobs=None)
     task = files.task(changes={"task.toml": f"{QUICK['task.toml']}[limits]\ncpus = {os.cpu_count()}.0\n"})
-    cluster.client("run", task, *asker(), *calls.options, "--repeats", 3)
+    cluster.client("run", task, *asker("one"), *asker("two"), *calls.options, "--repeats", 3)
     cluster.says("Worker a joined"), cluster.says("Worker b joined")
     assert eventually(lambda: calls.by) and not eventually(lambda: len(calls.by) > 1, 5)
     calls.held.clear()
     cluster.ends()
-    assert [one["passed"] for one in lines()] == [True] * 3
+    assert [one["passed"] for one in lines()] == [True] * 6 and calls.by[::2] == calls.by[1::2]
 
 
 @proof

@@ -16,6 +16,8 @@ from trialbox.engine.cluster.messages import PIECE, Handover, Offer, Orders, Pie
 if TYPE_CHECKING:
     from trialbox.engine.cluster.crew import Crew
 
+REPORTS_A_SECOND = 100
+
 
 class LostError(Exception):
     """A trial's worker no longer has it."""
@@ -102,6 +104,7 @@ class Member:
             collected=tuple(ticket for ticket in trials if ticket not in crew.away),
             has_budget=bool(crew.purse),
             answers=crew.purse.answers(self.address) if crew.purse else {},
+            pace=len(crew.members) / REPORTS_A_SECOND,
             stop=crew.is_stopping,
         )
 

@@ -117,6 +117,8 @@ class Orders(Frozen):
     has_budget: bool = True
     answers: dict[str, bool] = {}
     """Whether the budget allows each model call."""
+    pace: float = 0.0
+    """The least seconds between two reports of usage or progress alone."""
     stop: bool = False
     leave: bool = False
 

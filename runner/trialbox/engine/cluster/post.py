@@ -23,6 +23,7 @@ class Post:
         self._brief, self._worker, self._turn, settings = brief, dask_worker, turn, load_settings({})
         self._loop, self._stirred = asyncio.get_running_loop(), asyncio.Event()
         self._number, self._has_small_news = 0, False
+        self._pace = self._last_news = 0.0
         self._attending, self._heard, self._leaving = 0, time.monotonic(), asyncio.Event()
         self.inbox, self.outbox = Inbox(settings.cache_dir, self._tell), Outbox(settings.cache_dir, brief.run)
         self._tab = Tab(self._tell)
@@ -41,6 +42,7 @@ class Post:
 
     def _stir(self) -> None:
         self._number, self._has_small_news = self._number + 1, False
+        self._last_news = time.monotonic()
         self._stirred.set()
         self._stirred = asyncio.Event()
 
@@ -56,7 +58,7 @@ class Post:
         working = asyncio.create_task(self._work())
         try:
             while not self._leaving.is_set() and self._worker.status.name not in ("closing", "closed", "failed"):
-                if self._has_small_news:
+                if self._has_small_news and time.monotonic() > self._last_news + self._pace:
                     self._stir()
                 if not self._attending and time.monotonic() > self._heard + PATIENCE:
                     self._tab.refuse_all()
@@ -87,7 +89,7 @@ class Post:
         await asyncio.wait([self.life])
 
     async def exchange(self, orders: Orders) -> Status:
-        station = self._station
+        station, self._pace = self._station, orders.pace
         self._tab.hear(orders.has_budget, orders.answers)
         self.outbox.drop(orders.collected)
         for handover in orders.start:

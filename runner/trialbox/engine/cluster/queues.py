@@ -32,6 +32,9 @@ class Queues:
                 self.homes.pop(block_of(slot), None)
                 self.add(slot)
 
+    def waits_for(self, worker: str) -> bool:
+        return bool(self._waiting.get(worker))
+
     def take(self, worker: str) -> Slot | None:
         own, free = self._waiting[worker], self._waiting[None]
         if free and not own:

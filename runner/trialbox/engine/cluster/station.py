@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-import socket
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -12,11 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from trialbox.core.errors import InputError, whole
-from trialbox.core.frozen import digest_of
-from trialbox.core.sandbox import Root
 from trialbox.engine.cluster import briefing, parcel
 from trialbox.engine.cluster.boxes import Inbox, Outbox
-from trialbox.engine.cluster.messages import Brief, Handover, Offer, Setting, Underway
+from trialbox.engine.cluster.messages import Brief, Handover, Offer, Underway
+from trialbox.engine.cluster.offer import offer_of
 from trialbox.engine.cluster.tab import Tab
 from trialbox.engine.shipping import unpack
 from trialbox.engine.trial import run_trial
@@ -25,8 +23,6 @@ from trialbox.sandbox.choose import choose_backend
 from trialbox.sandbox.presence import Presence
 from trialbox.settings import Settings, variables
 from trialbox.store.folder import RunFolder, trial_path, usage_in
-
-_BOOT = Path("/proc/sys/kernel/random/boot_id")
 
 
 class Station:
@@ -105,7 +101,7 @@ class Station:
                 open_here(selection, settings, known, self._tab, logs_of, self.say, holdings=[holding])
             )
             self._folder.write_meta(here.describe(self._folder.path))
-            self._here, self.offer = here, _offer_of(here, self._most)
+            self._here, self.offer = here, offer_of(here, self._most)
             self._tell(True)
             self._stopped.wait()
             here.worker(self._folder).stop()
@@ -156,23 +152,3 @@ class Station:
                 self._sent.add(mark)
                 files[name] = path
         self._outbox.keep(handover.ticket, files, self.running[handover.ticket])
-
-
-def _offer_of(here: Here, threads: int) -> Offer:
-    isolation, judges = here.bench.isolation, here.bench.judges
-    roots = (
-        (task, agent, Root(digest=root.digest, base="", mounts={}, env={}, users=root.users))
-        for (task, agent), root in here.roots.items()
-    )
-    return Offer(
-        isolation=isolation,
-        seats=min(threads, here.jobs),
-        machine=digest_of(_BOOT.read_text() if _BOOT.exists() else socket.gethostname()),
-        machine_seats=None if here.settings.jobs else here.jobs,
-        setting=Setting(
-            routes=here.models.routes if here.models else {},
-            driver=judges.driver if judges else None,
-            judges={name: tuple(judges.routes_of(task)) for name, task in here.selection.tasks.items() if judges},
-            roots=tuple(roots),
-        ),
-    )
