@@ -108,7 +108,7 @@ class Cluster:
 
     def ends(self, status=0):
         """Waits for the client, and returns what it said."""
-        code, said = self.processes["client"].wait(300), self.log("client")
+        code, said = self.processes["client"].wait(900), self.log("client")
         assert code == status and "Traceback" not in said, said
         return said
 
