@@ -31,7 +31,7 @@ def resolve_route(label: str, settings: Settings, variables: Mapping[str, str]) 
         played = Route(label=label, provider="openai", name=name, speaks=("chat",), scripted=True, script=name)
         return played.model_copy(update={"price": entry.price, "sampling": sampling})
     provider, name = identified(entry.model, settings.models)
-    base_url = entry.base_url or _address_variable(provider, variables)
+    base_url = entry.base_url or address_variable(provider, variables)
     usual = f"{provider.upper()}_API_KEY"
     if provider == "gemini" and usual not in variables and "GOOGLE_API_KEY" in variables:
         usual = "GOOGLE_API_KEY"
@@ -93,7 +93,7 @@ def _require_own_key(route: Route, variables: Mapping[str, str]) -> None:
         )
 
 
-def _address_variable(provider: str, variables: Mapping[str, str]) -> str | None:
+def address_variable(provider: str, variables: Mapping[str, str]) -> str | None:
     """A key that belongs to the address in OPENAI_BASE_URL must not be sent to OpenAI."""
     for name in (f"{provider.upper()}_BASE_URL", f"{provider.upper()}_API_BASE"):
         if name in variables:
@@ -117,7 +117,7 @@ def _usually_speaks(provider: str, name: str, base_url: str | None) -> tuple[Wir
 def _missing_variable(route: Route, variables: Mapping[str, str], usual: str) -> str | None:
     """A server at an address of its own may need no key. If it does, the check before the run finds out."""
     if route.api_key_env:
-        return None if route.api_key_env in variables else _shown(route.api_key_env)
+        return None if route.api_key_env in variables else shown_name(route.api_key_env)
     if route.base_url:
         return None
     if route.provider in OWN_SERVICE:
@@ -127,7 +127,7 @@ def _missing_variable(route: Route, variables: Mapping[str, str], usual: str) ->
     return " or ".join(missing_keys(route))
 
 
-def _shown(name: str) -> str:
+def shown_name(name: str) -> str:
     """People paste the key itself where its variable's name belongs."""
     return name if (name.isidentifier() and len(name) < 32) or name.isupper() else "the variable that you named"
 

@@ -17,7 +17,7 @@ from trialbox.engine.cluster.messages import SUITE, Brief
 from trialbox.engine.entrants import Entrant
 from trialbox.engine.selection import Selection, private_paths
 from trialbox.engine.shipping import agent_in, tasks_in
-from trialbox.gateway.routes import _address_variable, _shown, identified
+from trialbox.gateway.routes import address_variable, identified, shown_name
 from trialbox.settings import Settings
 
 _THE_RUNS = (
@@ -46,7 +46,7 @@ def brief_of(
         limits=selection.limits,
     )
     named = settings.key_variables
-    if any(_shown(name) != name for name in named):
+    if any(shown_name(name) != name for name in named):
         raise InputError("a key stands where the name of its variable belongs. Give the name that the workers use.")
     sent = brief.model_dump_json() + "".join(one.entry.model_dump_json() for one in selection.servers.values())
     for name, value in host.items():
@@ -70,7 +70,7 @@ def _addresses(selection: Selection, settings: Settings, host: Mapping[str, str]
     for label in filter(None, urls):
         entry = settings.models.get(label) or ModelEntry(model=label, base_url=urls[label])
         provider = "" if entry.base_url else identified(entry.model, settings.models)[0]
-        if provider and (url := _address_variable(provider, host)):
+        if provider and (url := address_variable(provider, host)):
             found[f"{provider.upper()}_BASE_URL"] = url
     return found
 
