@@ -106,7 +106,7 @@ def _(fixture):
 def _(fixture):
     return {
         "coding web --agent codex --agent claudecode --agent opencode": "smoke --agent basic",
-        "python3 lab.bundle": 'HOME=$PWD python3 lab.bundle; PATH="$PWD/.local/bin:$PATH"',
+        "python3 lab.bundle": "HOME=$PWD python3 lab.bundle",
         "http://127.0.0.1:8080/v1": "URL",
     }
 
