@@ -27,9 +27,8 @@ def compose_command():
         return ["docker", "compose"]
     folder = platformdirs.user_cache_path("trialbox-tests") / "compose"
     if not folder.exists() and shutil.which("micromamba"):
-        subprocess.run(
-            ["micromamba", "create", "-qy", "-p", folder, "-c", "conda-forge", "docker-compose=2.29"], check=True
-        )
+        create = ["micromamba", "create", "-qy", "--root-prefix", folder.with_name("mamba"), "--prefix", folder]
+        subprocess.run([*create, "-c", "conda-forge", "docker-compose=2.29"], check=True)
     return [str(found) for found in folder.rglob("docker-compose") if found.is_file()][:1]
 
 
