@@ -36,6 +36,7 @@ bench:  ## The figures in docs/performance.md
 	$(BIN)/python tests/benchmarks/bridge.py
 	$(BIN)/python tests/benchmarks/agents.py
 	$(BIN)/python tests/benchmarks/web.py
+	$(BIN)/python tests/benchmarks/bundle.py
 	$(BIN)/python tests/benchmarks/cluster.py
 	$(BIN)/python tests/benchmarks/report.py
 	$(BIN)/python tests/benchmarks/ui.py
