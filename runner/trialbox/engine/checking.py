@@ -35,7 +35,7 @@ IDLE_PASSES = "it passes with nothing done"
 def _code_digest() -> str:
     """Of all that takes part in a check, so that none outlasts a fix."""
     package = Path(trialbox.graders.__file__).parents[1]
-    trees = [tree_digest(read_tree(package / name)) for name in ("graders", "engine", "agents")]
+    trees = [tree_digest(read_tree(package / name)) for name in ("graders", "engine", "agents", "sandbox", "core")]
     return digest_of(trees, registry.versions("graders"))
 
 

@@ -1,23 +1,22 @@
 """Gives a task the files that its image has in the workspace, which are known only once that is prepared."""
 
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from trialbox.core import layout
 from trialbox.core.archive import tar_in_place
 from trialbox.core.errors import FaultError
 from trialbox.core.limits import MB, Limits
-from trialbox.core.once import Once
 from trialbox.core.sandbox import Root
 from trialbox.core.task import Task
 from trialbox.core.tree import Tree, overlay
 from trialbox.engine.exposure import SHORTEST
 
-_READ: Once[Tree] = Once()
 
-
+@lru_cache(maxsize=64)  # A task's trials follow one another, and a whole set's listings would fill the memory.
 def _files(archive: Path | None) -> Tree:
-    return _READ.get(archive, lambda: tar_in_place(archive)) if archive else {}
+    return tar_in_place(archive) if archive else {}
 
 
 def seated(task: Task, root: Root) -> Task:
