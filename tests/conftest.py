@@ -1,7 +1,7 @@
 import os
 from functools import cache
-from pathlib import Path
 
+import platformdirs
 import pytest
 
 from trialbox.core.errors import InputError
@@ -16,7 +16,8 @@ for name in list(os.environ):
         ("_API_KEY", "_API_BASE")
     ):
         del os.environ[name]
-os.environ["XDG_DATA_HOME"] = str(Path(__file__).with_name("no-data"))  # Nor do the bundles that they have loaded.
+# Nor do the bundles that they have loaded.
+os.environ["XDG_DATA_HOME"] = str(platformdirs.user_cache_path("trialbox-tests"))
 
 
 @pytest.hookimpl(tryfirst=True)

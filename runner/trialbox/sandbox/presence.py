@@ -18,13 +18,14 @@ class Presence:
 
     def __init__(self, cache: Path) -> None:
         self._folder = cache / "runners"
-        self._family = digest_of(socket.gethostname(), os.path.realpath(cache))[:10]
-        self.name = f"{self._family}-{secrets.token_hex(6)}"
         try:
             cache.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._folder.mkdir(exist_ok=True)
         except OSError as error:
             raise InputError(f"cannot make {cache}: {error.strerror}. Set TRIALBOX_CACHE_DIR.") from None
+        # Two containers can have the same host name and the same path, on different volumes.
+        self._family = digest_of(socket.gethostname(), os.path.realpath(cache), self._folder.stat().st_ino)[:10]
+        self.name = f"{self._family}-{secrets.token_hex(6)}"
         self.gate = FileLock(cache / "gate.lock")
         """While it is held, no other runner can begin."""
 
