@@ -8,8 +8,10 @@ from pathlib import Path
 import dask.config
 import pytest
 
+import trialbox
 from support import files
 from support.cluster import certificates
+from trialbox import assets
 from trialbox.core.errors import InputError
 from trialbox.core.results import Fault, Slot, TrialResult
 from trialbox.core.sandbox import Isolation
@@ -19,7 +21,7 @@ from trialbox.engine.cluster import briefing
 from trialbox.engine.cluster.address import checked
 from trialbox.engine.cluster.away import APART, Away
 from trialbox.engine.cluster.boxes import Inbox
-from trialbox.engine.cluster.messages import Brief, Piece
+from trialbox.engine.cluster.messages import Brief, Piece, Setting, edition
 from trialbox.engine.cluster.purse import Purse
 from trialbox.engine.cluster.queues import Queues
 from trialbox.engine.plan import shuffled_plan
@@ -61,10 +63,10 @@ def test_loopback_needs_no_tls_and_tls_is_verified():
         assert checked("tls://scheduler.invalid:8786")[1]["ssl_context"].verify_mode == ssl.CERT_REQUIRED
 
 
-def brief(host=(), **flags):
+def brief(host=(), task=None, **flags):
     settings = load_settings({"agent": ["basic"], "model": ["openai/m"], **flags})
     shipment = Shipment(machine="x86_64", recipe="", images={}, files=Blob(digest="0" * 64, size=0))
-    made = briefing.brief_of(RUN, select([files.task()], settings), settings, dict(host), FLOOR, shipment)
+    made = briefing.brief_of(RUN, select([task or files.task()], settings), settings, dict(host), FLOOR, shipment)
     return Brief.model_validate_json(made.model_dump_json()), settings
 
 
@@ -73,6 +75,40 @@ def test_a_worker_takes_the_runs_settings_and_keeps_its_own():
     told, client = brief(models={"lab": {"model": "openai/x", "price": "4,5,6"}}, jobs=99, **flags)
     own = Settings(backend="bwrap", jobs=3, temperature=2, allow_host=["other.example.org"])
     assert dict(briefing.settings_for(told, own)) == dict(client) | {"backend": "bwrap", "jobs": 3}
+
+
+def test_a_setting_is_the_clients_unless_it_is_about_the_machine():
+    told, client = brief(retries=0, max_cost=2, debian_image="debian:12", env_allow=["TEAM"], out="there")
+    own = Settings(retries=5, time_limit=1, rootfs="own.tar", mcp_servers={"own": {"command": ["own"]}})
+    assert dict(briefing.settings_for(told, own)) == dict(client) | {"out": None}
+    assert str(Path.cwd()) not in str(told.choices)
+
+
+@pytest.mark.parametrize("name", ["BENCHMARK_JUDGE_MODEL", "BENCHMARK_JUDGE_BASE_URL"])
+def test_a_workers_variables_may_name_a_judge_and_not_replace_one(name):
+    task = files.task(changes={"task.toml": '[[graders]]\nkind = "llm"\nrubric = "It must add."\n'})
+    same = {"BENCHMARK_JUDGE_MODEL": "j", "BENCHMARK_JUDGE_BASE_URL": "http://127.0.0.1:1/v1"}
+    told, _ = brief(task=task, judge={"model": "j", "base_url": "http://127.0.0.1:1/v1"})
+    assert briefing.variables_for(told, same) == same == briefing.variables_for(brief(task=task)[0], same)
+    with pytest.raises(InputError, match=f"its {name} would replace"):
+        briefing.variables_for(told, same | {name: "other"})
+
+
+def test_workers_must_give_an_agent_the_same_variables():
+    has, lacks = (Setting(routes={}, driver=None, judges={}, roots=(), passed=names) for names in (["TEAM"], []))
+    assert "TEAM" in has.difference_from(lacks) and "TEAM" in lacks.difference_from(has)
+    assert not has.difference_from(has)
+
+
+@pytest.mark.parametrize(
+    "name, matters", [("code/probe.cjs", True), ("adapters/a/run.sh", True), ("code/__pycache__/a.pyc", False)]
+)
+def test_the_edition_covers_all_that_a_worker_uses_its_own_copy_of(name, matters, monkeypatch):
+    monkeypatch.setattr(trialbox, "__file__", "code/__init__.py")
+    monkeypatch.setattr(assets, "ADAPTERS", Path("adapters"))
+    before = edition.__wrapped__()
+    files.write(".", {name: "changed"})
+    assert (edition.__wrapped__() != before) == matters
 
 
 def test_the_clients_address_for_a_provider_goes_along_and_its_key_does_not():

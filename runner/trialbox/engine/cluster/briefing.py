@@ -8,7 +8,8 @@ from pydantic import TypeAdapter
 from trialbox.agents.launch import GATEWAY_KEYS
 from trialbox.core.documents import validate
 from trialbox.core.errors import InputError
-from trialbox.core.model import ModelEntry, Sampling
+from trialbox.core.grading import JudgeModel
+from trialbox.core.model import ModelEntry
 from trialbox.core.sandbox import Isolation
 from trialbox.core.shipment import Holding, Shipment
 from trialbox.engine import judges
@@ -18,30 +19,30 @@ from trialbox.engine.entrants import Entrant
 from trialbox.engine.selection import Selection, private_paths
 from trialbox.engine.shipping import agent_in, tasks_in
 from trialbox.gateway.routes import address_variable, identified, shown_name
-from trialbox.settings import Settings
+from trialbox.settings import Judge, Settings
 
-_THE_RUNS = (
-    *("agent", "model", "models", "base_url", "api_key_env", "speaks", "price", *Sampling.model_fields, "budget"),
-    *("judge", "driver_model", "driver_base_url", "driver_api_key_env", "plan_rounds", "work_rounds"),
-    *("allow_host", "grader_allow_host", "writable_system"),
-)
-"""The settings that the client decides. The backend, the cache and the number of jobs are each worker's own."""
+_EACH_WORKERS = {"backend", "cache_dir", "jobs", "chromium", "debian_mirror", "conda_mirror"}
+_USED_UP = {
+    *("agents", "mcp_servers", "requirements", "repo", "test_cmd", "exported_images"),
+    *("rootfs", "out", "cluster", "executor"),
+}
+"""These are part of the tasks and agents by now, or name the client's files. A worker has their defaults."""
+_THE_RUNS = Settings.model_fields.keys() - _EACH_WORKERS - _USED_UP
 _SHORTEST_KEY = 16
 
 
 def brief_of(
     run: str, selection: Selection, settings: Settings, host: Mapping[str, str], floor: Isolation, shipment: Shipment
 ) -> Brief:
-    agents = selection.agents
-    allowed = {name for agent in agents.values() for name in agent.manifest.env_allow}.difference(GATEWAY_KEYS)
     brief = Brief(
         run=run,
-        choices=settings.model_dump(mode="json", include=set(_THE_RUNS)),
+        choices=settings.model_dump(mode="json", include=_THE_RUNS),
         addresses=_addresses(selection, settings, host),
-        passed=tuple(sorted(allowed & host.keys())),
+        judged_by=_judged_by(selection, settings, host),
+        passed=passed_to(selection, host),
         floor=floor,
         shipment=shipment,
-        agents=agents,
+        agents=selection.agents,
         entrants=tuple(entrant.key for entrant in selection.entrants),
         limits=selection.limits,
     )
@@ -58,9 +59,29 @@ def brief_of(
     return brief
 
 
+def passed_to(selection: Selection, variables: Mapping[str, str]) -> tuple[str, ...]:
+    """The names of those variables that an agent gets."""
+    allowed = {name for agent in selection.agents.values() for name in agent.manifest.env_allow}
+    return tuple(sorted(allowed.difference(GATEWAY_KEYS) & variables.keys()))
+
+
+def _judges_of(selection: Selection) -> set[JudgeModel]:
+    return {grader.judge for task in selection.tasks.values() for grader in graders_of(task) if grader.judge}
+
+
+def _judged_by(selection: Selection, settings: Settings, host: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    found: set[tuple[str, str | None]] = set()
+    for judge in _judges_of(selection):
+        found.add((judges.MODEL, model := judges.model_of(judge, settings, host)))
+        if model not in settings.models:
+            own = host.get(judges.BASE_URL) or (settings.judge or Judge()).base_url
+            found.add((judges.BASE_URL, own or judge.base_url))
+    return tuple(sorted((name, value) for name, value in found if value))
+
+
 def _addresses(selection: Selection, settings: Settings, host: Mapping[str, str]) -> dict[str, str]:
     """Else a worker would call the provider's own service, where the user had meant another server."""
-    wanted = {grader.judge for task in selection.tasks.values() for grader in graders_of(task) if grader.judge}
+    wanted = _judges_of(selection)
     found = {name: host[name] for name in (judges.MODEL, judges.BASE_URL) if wanted and name in host}
     if url := found.get(judges.BASE_URL):
         validate(ModelEntry, {"model": "", "base_url": url}, judges.BASE_URL)
@@ -80,7 +101,8 @@ def settings_for(brief: Brief, own: Settings) -> Settings:
         kind: Any = Settings.model_fields[name].annotation
         return TypeAdapter(kind).validate_python(brief.choices[name])
 
-    return own.model_copy(update={name: value(name) for name in _THE_RUNS} | {"rootfs": None, "exported_images": {}})
+    defaults = {name: Settings.model_fields[name].default for name in _USED_UP}
+    return own.model_copy(update={name: value(name) for name in _THE_RUNS} | defaults)
 
 
 def variables_for(brief: Brief, own: Mapping[str, str]) -> dict[str, str]:
@@ -89,6 +111,9 @@ def variables_for(brief: Brief, own: Mapping[str, str]) -> dict[str, str]:
     for name, value in brief.addresses.items():
         if (own.get(name) or own.get(name.replace("_BASE_URL", "_API_BASE"), value)).rstrip("/") != value.rstrip("/"):
             raise InputError(f"its {name} is not the client's, so its key may be for another server. Make them alike.")
+    for name, value in brief.judged_by:
+        if own.get(name, value).rstrip("/") != value.rstrip("/"):
+            raise InputError(f"its {name} would replace the run's judge, which has {value}. Unset it there.")
     return {**own, **brief.addresses}
 
 

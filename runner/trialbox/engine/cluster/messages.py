@@ -13,6 +13,7 @@ from typing import Annotated, Any
 from pydantic import NonNegativeInt, StringConstraints
 
 import trialbox
+from trialbox import assets
 from trialbox.core.agent import Agent
 from trialbox.core.frozen import Frozen
 from trialbox.core.limits import MB, Limits
@@ -31,12 +32,13 @@ Token = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{16}$")]
 
 @cache
 def edition() -> str:
-    """Two checkouts have one version, and may grade differently."""
-    package, digest = Path(trialbox.__file__).parent, hashlib.sha256()
-    for name in sorted(path.relative_to(package).as_posix() for path in package.rglob("*.py")):
-        if not name.startswith("_data/"):
-            digest.update((package / name).read_text(encoding="utf-8").encode())
-    return f"{version('trialbox')} (code {digest.hexdigest()[:10]})"
+    """Two checkouts have one version, and may grade differently. A worker uses its own copy of a shipped adapter."""
+    digest = hashlib.sha256()
+    for folder in (Path(trialbox.__file__).parent, assets.ADAPTERS):
+        for steps in sorted(path.relative_to(folder).parts for path in folder.rglob("*") if path.is_file()):
+            if not any(step in ("_data", "__pycache__") or step.startswith(".") for step in steps):
+                digest.update(folder.joinpath(*steps).read_bytes().replace(b"\r\n", b"\n"))
+    return f"{version('trialbox')} (code {digest.hexdigest()[:10]}, LiteLLM {version('litellm')})"
 
 
 class Brief(Frozen):
@@ -46,6 +48,8 @@ class Brief(Frozen):
     choices: dict[str, Any]
     addresses: dict[str, str]
     """The client's variables that say which server or judge is meant."""
+    judged_by: tuple[tuple[str, str], ...]
+    """Each variable that wins over the run's judges, with what they have in its place."""
     passed: tuple[str, ...]
     """The names in env_allow that the client has set."""
     floor: Isolation
@@ -62,6 +66,8 @@ class Setting(Frozen):
     driver: Route | None
     judges: dict[str, tuple[Route, ...]]
     roots: tuple[tuple[str | None, str | None, Root], ...]
+    passed: tuple[str, ...]
+    """The names in env_allow that it has set."""
 
     def _models(self) -> list[Route]:
         return [*self.routes.values(), *chain(*self.judges.values()), *filter(None, [self.driver])]
@@ -72,6 +78,8 @@ class Setting(Frozen):
             for name, value in own:
                 if name != "api_key_env" and value != (wanted := getattr(theirs, name)):
                     return f"the {name} of its model {own.label!r} is {value}, and the run's is {wanted}."
+        if names := sorted({*self.passed} ^ {*first.passed}):
+            return f"an agent is to get {', '.join(names)}, which only some workers have. Set it on all, or on none."
         return "" if self.roots == first.roots else "its environments are not the run's."
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from trialbox.core.frozen import digest_of
 from trialbox.core.sandbox import Root
+from trialbox.engine.cluster.briefing import passed_to
 from trialbox.engine.cluster.messages import Offer, Setting
 from trialbox.engine.venue import Here
 
@@ -27,5 +28,6 @@ def offer_of(here: Here, threads: int) -> Offer:
             driver=judges.driver if judges else None,
             judges={name: tuple(judges.routes_of(task)) for name, task in here.selection.tasks.items() if judges},
             roots=tuple(roots),
+            passed=passed_to(here.selection, here.variables),
         ),
     )
