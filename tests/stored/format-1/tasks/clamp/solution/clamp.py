@@ -1,0 +1,2 @@
+def clamp(number):
+    return max(0, min(number, 10))

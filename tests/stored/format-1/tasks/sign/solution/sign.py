@@ -1,0 +1,2 @@
+def sign(number):
+    return (number > 0) - (number < 0)

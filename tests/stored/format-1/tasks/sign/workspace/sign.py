@@ -1,0 +1,2 @@
+def sign(number):
+    return 1
