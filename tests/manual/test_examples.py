@@ -167,7 +167,8 @@ def _(fixture):
 @page("repository", "1 unverified", FAILS)
 def _(fixture):
     task = "task_id: add\nrequirements: Make add add\nsuccess_criteria: {test_cmd: pytest}\n"
-    Repo("shop").commit("Start", {"calc.py": files.WRONG, "tests/test_calc.py": TEST, "bench/add.yaml": task})
+    code = {"calc.py": files.WRONG, "tests/test_calc.py": TEST, "requirements.txt": "six==1.17.0\n"}
+    Repo("shop").commit("Start", code | {"bench/add.yaml": task})
     fixture("monkeypatch").chdir("shop")
     return {"REGISTRY": os.environ["OPENAI_BASE_URL"].split("/")[2]}
 

@@ -14,7 +14,7 @@ from trialbox.assets import CHECKOUT
 def test_the_tutorial(any_backend):
     for fence in fences(CHECKOUT / "docs/tutorial.md", "sh", "text"):
         if fence.info == "sh":
-            printed = bash(fence.content, {"TRIALBOX_BACKEND": any_backend})
+            printed = bash(fence.content, {"TRIALBOX_BACKEND": any_backend, "TRIALBOX_JOBS": "2"})
         else:
             assert [line for line in fence.content.splitlines() if line not in printed] == [], printed
 
