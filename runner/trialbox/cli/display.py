@@ -19,15 +19,17 @@ from trialbox.report.tables import entrant, outcome, printable
 from trialbox.report.view import SCRIPTED_NOTICE
 
 
-def how_to_resume(folder: Path) -> str:
+def how_to_resume(folder: Path, cluster: str | None) -> str:
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return f"To run what has no score: {join(['trialbox', 'resume', str(folder)])}"
+    words = ["trialbox", "resume", str(folder), *(["--cluster", cluster] if cluster else [])]
+    return f"To run what has no score: {join(words)}"
 
 
 class PlainDisplay(Progress):
     QUIET_SECONDS = 10.0
 
-    def __init__(self) -> None:
+    def __init__(self, cluster: str | None = None) -> None:
+        self._cluster = cluster
         self._done = self._total = 0
         self._subject, self._quiet_until = "", 0.0
         self._next_news: dict[int, float] = {}
@@ -59,7 +61,7 @@ class PlainDisplay(Progress):
 
     def begun(self, folder: Path, meta: RunMeta, trials: int, jobs: int) -> None:
         self._total = trials
-        on_interrupt_say(how_to_resume(folder))
+        on_interrupt_say(how_to_resume(folder, self._cluster))
         count = "Up to " * meta.until_decided + f"{trials} trial{'s' * (trials != 1)}"
         self.write(f"{count} on {meta.isolation.backend}, {jobs} at once, seed {meta.seed}, in {folder}")
         if meta.scripted:
@@ -81,12 +83,12 @@ class PlainDisplay(Progress):
 
 
 @contextmanager
-def display() -> Iterator[PlainDisplay]:
+def display(cluster: str | None = None) -> Iterator[PlainDisplay]:
     if not sys.stderr.isatty():
-        yield PlainDisplay()
+        yield PlainDisplay(cluster)
         return
     from trialbox.cli.live import LiveDisplay
 
-    live = LiveDisplay()
+    live = LiveDisplay(cluster)
     with live.bars:
         yield live

@@ -22,7 +22,7 @@ def show(folder: RunFolder) -> View:
     return view
 
 
-def conclude(ending: Ending) -> None:
+def conclude(ending: Ending, cluster: str | None = None) -> None:
     stopped, view = ending.stopped_because, None
     try:
         view = show(ending.folder)
@@ -35,7 +35,7 @@ def conclude(ending: Ending) -> None:
     if ending.interrupted:
         raise KeyboardInterrupt
     if unscored := not view or view.analysis.samples[0].unscored:
-        click.echo(how_to_resume(ending.folder.path), err=True)
+        click.echo(how_to_resume(ending.folder.path, cluster), err=True)
     least = view and view.meta.request.fail_under
     low = [row.agent for row in view.standings if (row.pass_rate or 0) + 1e-12 < least] if view and least else []
     if low:

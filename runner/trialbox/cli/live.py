@@ -14,8 +14,8 @@ from trialbox.report.tables import entrant, printable
 
 
 class LiveDisplay(PlainDisplay):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, cluster: str | None = None) -> None:
+        super().__init__(cluster)
         text = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
         columns = SpinnerColumn(), TimeElapsedColumn(), BarColumn(20), text
         self.bars = Progress(*columns, console=Console(stderr=True), transient=True, expand=True, refresh_per_second=5)

@@ -88,9 +88,10 @@ def resume(run_folder: Path, config: Path | None, **flags: Any) -> None:
     from trialbox.engine.run import resume
     from trialbox.settings import load_settings
 
-    with display() as progress:
-        ending = resume(run_folder, load_settings(flags, config), progress, progress.quote)
-    conclude(ending)
+    settings = load_settings(flags, config)
+    with display(settings.cluster) as progress:
+        ending = resume(run_folder, settings, progress, progress.quote)
+    conclude(ending, settings.cluster)
 
 
 @click.command()
@@ -139,7 +140,7 @@ def _run(tasks: Sequence[str], settings: "Settings") -> None:
     from trialbox.engine.selection import select
 
     selection = select(tasks, settings)
-    with display() as progress:
+    with display(settings.cluster) as progress:
         ending = run(selection, settings, progress, progress.quote)
     del selection  # The reports need the room that a large run's tasks take.
-    conclude(ending)
+    conclude(ending, settings.cluster)
