@@ -20,7 +20,7 @@ from support import files
 from support.cluster import Calls, Cluster, certificates, key_of, network
 from support.command import eventually, files_holding, lines, log, processes_with, run, trialbox
 from support.driving import decision, saying, schema_of
-from trialbox.engine.cluster.away import APART
+from trialbox.engine.pairs import APART
 
 QUICK = {"task.toml": '[[graders]]\nkind = "file"\npath = "calc.py"\ncontains = "a + b"\n'}
 CALL = 0.00078
@@ -214,15 +214,17 @@ def test_a_client_that_was_suspended_loses_nothing(cluster, upstream):
 
 @proof
 def test_a_run_whose_scheduler_dies_stops_and_can_go_on_here(cluster, upstream):
-    calls = Calls(upstream, held="a")
+    calls = Calls(upstream, held="a", after=1)
     cluster.add("a")
     patience = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "2s"}
-    cluster.client("run", tasks(1), *asker(), *calls.options, env=patience)
-    calls.hold("a")
+    cluster.client("run", tasks(1), *asker("one"), *asker("two"), *calls.options, env=patience)
+    assert eventually(lambda: saved() and len(calls.by) == 2, 300)
     cluster.kill("scheduler")
-    assert "scheduler no longer answers" in cluster.ends(1) and not saved()
+    assert "scheduler no longer answers" in (said := cluster.ends(1)) and len(saved()) == 1
+    assert f"trialbox resume run --cluster {cluster.address}" in said
     trialbox("resume", "run", "--cluster", "none", env={"OPENAI_API_KEY": key_of("here")})
-    assert [(one["passed"], one["worker"], len(lost([one]))) for one in lines()] == [(True, None, 1)]
+    ran = {one["worker"]: (one["passed"], one["flags"], len(lost([one]))) for one in lines()}
+    assert ran == {"a": (True, [], 0), None: (True, [APART], 1)}
 
 
 @proof

@@ -10,6 +10,7 @@ from trialbox.core.errors import InputError, is_disk_full
 from trialbox.core.results import RunMeta, Slot, TrialResult
 from trialbox.engine.futility import FutileRunError, Futility
 from trialbox.engine.outlay import Outlay, outlay_of
+from trialbox.engine.pairs import Pairs
 from trialbox.engine.progress import Progress
 from trialbox.engine.resuming import carried_on, reopen
 from trialbox.engine.selection import Selection
@@ -60,6 +61,8 @@ def resume(path: Path, settings: Settings, progress: Progress, quote: Quote = la
         scored = {result.order for result in results if result.counts}
         faulted = {result.order for result in results if result.fault}
         if not sample_of(meta, results).unscored:
+            if meta.workers:
+                Pairs(folder)  # Its last result may still lack a flag.
             return Ending(folder)
         if meta.workers and not settings.cluster:
             raise InputError(
@@ -118,6 +121,7 @@ def _carry_out(
         folder.write_meta(meta)
         progress.begun(folder.path, meta, len(slots), venue.jobs)
         futility = Futility(faulted_before)
+        pairs = Pairs(folder) if meta.workers or _has_cluster(settings) else None
         if meta.until_decided:
             from trialbox.engine.deciding import Decider
 
@@ -127,7 +131,7 @@ def _carry_out(
             return not (budget and budget.is_spent) and not (decider and decider.has_decided)
 
         def finished(result: TrialResult) -> None:
-            progress.finished(result)
+            progress.finished(pairs.see(result) if pairs else result)
             futility.see(result)
             if decider:
                 decider.see(result)

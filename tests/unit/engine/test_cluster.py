@@ -19,11 +19,13 @@ from trialbox.core.shipment import Blob, Shipment
 from trialbox.core.usage import Usage
 from trialbox.engine.cluster import briefing
 from trialbox.engine.cluster.address import checked
-from trialbox.engine.cluster.away import APART, Away
+from trialbox.engine.cluster.away import Away
 from trialbox.engine.cluster.boxes import Inbox
+from trialbox.engine.cluster.crew import name_for
 from trialbox.engine.cluster.messages import Brief, Piece, Setting, edition
 from trialbox.engine.cluster.purse import Purse
 from trialbox.engine.cluster.queues import Queues
+from trialbox.engine.pairs import APART, Pairs
 from trialbox.engine.plan import shuffled_plan
 from trialbox.engine.selection import select
 from trialbox.gateway.allowance import Budget
@@ -149,6 +151,27 @@ def test_a_block_stays_with_its_worker_and_moves_as_one():
     assert taken == [plan[0], None, plan[1], plan[2], None, plan[4]]
 
 
+def test_a_score_from_another_place_is_flagged_once_also_after_a_kill():
+    pairs = Pairs(folder := RunFolder(Path("run")))
+
+    def ends(agent, worker, **more):
+        record = folder.next_attempt(SLOT.model_copy(update={"agent": agent}))
+        folder.save(record := record.model_copy(update={"worker": worker, **more}))
+        return record
+
+    pairs.see(ends("e", "lost", fault=Fault(owner="runner", message="lost")))
+    seen = [pairs.see(ends(*one)).flags for one in (("d", "home"), ("a", None), ("b", "home"))]
+    ends("c", "other")
+    Pairs(folder)
+    assert seen == [(), (APART,), ()] and [one.flags for one in folder.results()] == [(APART,), (), (APART,), (), ()]
+
+
+def test_a_name_that_returns_on_another_machine_is_another_worker():
+    small, large = FLOOR.model_copy(update={"cpus": 1}), FLOOR.model_copy(update={"cpus": 64})
+    known = {"0": FLOOR, "0 (2)": small}
+    assert [name_for("0", one, known) for one in (FLOOR, small, large)] == ["0", "0 (2)", "0 (3)"]
+
+
 def test_calls_wait_for_the_budget_and_a_lost_workers_are_charged():
     purse, most = Purse(budget := Budget(3, 0)), Usage(calls=1, cost_usd=9)
     purse.count("ticket", Usage(calls=1, cost_usd=1), dearest=1)
@@ -178,11 +201,13 @@ def result(number=2, **changes):
     return TrialResult(**values | changes).model_dump_json().encode()
 
 
-def send_back(*members):
+def send_back(*members, ungraded=False):
     """To a trial whose first attempt had a fault."""
     Path("run").mkdir()
     away = Away(folder := RunFolder(Path("run")))
     folder.save(folder.next_attempt(SLOT).model_copy(update={"fault": Fault(owner="provider", message="down")}))
+    if ungraded:
+        folder.save_ungraded(folder.next_attempt(SLOT))
     handover = away.hand_over(RUN, "w", SLOT, 0)
     with tarfile.open(away.file(handover, ".back"), "w") as archive:
         for name, content in members:
@@ -193,12 +218,18 @@ def send_back(*members):
             else:
                 member.size = len(content)
                 archive.addfile(member, io.BytesIO(content))
-    return away.take_back(handover, ["other"])
+    return away.take_back(handover)
+
+
+def test_saved_work_is_not_replaced_by_a_part_of_it():
+    with pytest.raises(InputError, match="lacks the work"):
+        send_back((f"{TRIAL}/2/changes.tar.gz", b"cut sh"), ungraded=True)
+    assert Path(f"run/{TRIAL}/2/ungraded.json").exists()
 
 
 def test_a_result_is_stamped_with_its_worker():
     taken = send_back((f"{TRIAL}/2/result.json", result()), (f"{TRIAL}/2/grader-1/é.png", b"x"))
-    assert (taken.worker, taken.flags) == ("w", (APART,)) and RunFolder(Path("run")).results() == [taken]
+    assert taken.worker == "w" and RunFolder(Path("run")).results() == [taken]
     assert Path("run", taken.folder, "grader-1/é.png").read_bytes() == b"x" and not any(Path("run/away").iterdir())
 
 

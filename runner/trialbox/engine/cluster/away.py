@@ -2,7 +2,6 @@
 
 import secrets
 import shutil
-from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,8 +15,6 @@ from trialbox.engine.cluster.messages import Handover
 from trialbox.sandbox.shipping.blobs import sha256_of
 from trialbox.store.durable import durable, sync_folder, write_text
 from trialbox.store.folder import AWAY, CALLS, RESULT, UNGRADED, RunFolder, trial_path
-
-APART = "ran on another worker than the rest of its task and repeat"
 
 
 class Away:
@@ -83,8 +80,8 @@ class Away:
         self.forget(handover)
         return result
 
-    def take_back(self, handover: Handover, partners: Collection[str | None]) -> TrialResult | None:
-        """None if it was cut off. `partners` are where the others of its task and repeat ran."""
+    def take_back(self, handover: Handover) -> TrialResult | None:
+        """None if it was cut off."""
         run, trial, staged = self._folder.path, trial_path(handover.slot), self.file(handover, "")
         checks = self._folder.reference(handover.slot.task)
         logs = f"{checks.relative_to(run).as_posix()}/"
@@ -100,8 +97,9 @@ class Away:
                 raise InputError(f"attempt {number} is missing")
             if any((attempt / name).is_dir() for name in (RESULT, UNGRADED, CALLS)):
                 raise InputError(f"attempt {number} has a folder in a file's place")
-            self._stamp(attempt / UNGRADED, handover, partners)
-            result = self._stamp(attempt / RESULT, handover, partners)
+            ungraded, result = self._stamp(attempt / UNGRADED, handover), self._stamp(attempt / RESULT, handover)
+            if (run / trial / attempt.name / UNGRADED).exists() and not (ungraded or result):
+                raise InputError(f"attempt {number} lacks the work that was sent for grading")
         for name, path in parcel.files_in(staged / logs, staged).items():
             with suppress(FileExistsError, IsADirectoryError, NotADirectoryError):  # Another worker's logs are there.
                 (run / name).parent.mkdir(parents=True, exist_ok=True)
@@ -117,7 +115,7 @@ class Away:
         self.forget(handover)
         return result
 
-    def _stamp(self, path: Path, handover: Handover, partners: Collection[str | None]) -> TrialResult | None:
+    def _stamp(self, path: Path, handover: Handover) -> TrialResult | None:
         if not path.exists():
             return None
         trial, number = trial_path(handover.slot), int(path.parent.name)
@@ -129,11 +127,8 @@ class Away:
         is_its_own = all(getattr(record, name) == value for name, value in handover.slot)
         if not is_its_own or folders != [f"{trial}/{count + 1}" for count in range(number)]:
             raise InputError(f"its {path.name} is another trial's")
-        news: dict[str, object]
+        worker: str | None = handover.worker
         if (saved := self._folder.path / record.folder / UNGRADED).exists():  # Only the grading was left.
-            news = {"worker": validate(TrialResult, read_stored(saved), saved).worker}
-        else:
-            apart = (APART,) * bool(set(partners) - {handover.worker})
-            news = {"worker": handover.worker, "flags": record.flags + apart, "agent_flags": record.agent_flags + apart}
-        write_text(path, (record := record.model_copy(update=news)).model_dump_json(indent=2) + "\n")
+            worker = validate(TrialResult, read_stored(saved), saved).worker
+        write_text(path, (record := record.model_copy(update={"worker": worker})).model_dump_json(indent=2) + "\n")
         return record

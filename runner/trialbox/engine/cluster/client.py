@@ -105,6 +105,7 @@ def open_cluster(
         run = inherited[0].run if inherited else secrets.token_hex(8)
         brief = brief_of(run, selection, settings, variables(), isolation, shipment)
         crew = Crew(line, brief, blobs, Purse(budget) if budget else None, inherited, record, progress)
+        crew.known |= earlier.meta().workers if earlier else {}
         stack.callback(lambda: background.run(crew.disband()))
         try:
             setting = background.run(crew.assemble())

@@ -2,11 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import Coroutine, Sequence
+from collections.abc import Coroutine, Mapping, Sequence
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from trialbox.core.errors import InputError, Result
+from trialbox.core.sandbox import Isolation
 from trialbox.engine.cluster.away import Away
 from trialbox.engine.cluster.line import Line
 from trialbox.engine.cluster.member import Member
@@ -19,6 +21,12 @@ from trialbox.sandbox.shipping.blobs import BlobFolder
 GRACE = 5
 """For so many seconds a lost worker's trials wait for it, since its nanny may start it again."""
 TRANSFERS = 16
+
+
+def name_for(name: str, isolation: Isolation, known: Mapping[str, Isolation]) -> str:
+    """Deployers number their workers, so a later cluster has the same names on other machines."""
+    names = chain([name], (f"{name} ({number})" for number in count(2)))
+    return next(one for one in names if known.get(one, isolation) == isolation)
 
 
 class Crew:
@@ -36,6 +44,8 @@ class Crew:
         self.members: dict[str, Member] = {}
         self.record = record
         self.away = {handover.ticket: handover for handover in inherited}
+        self.known: dict[str, Isolation] = {}
+        """The workers in the run's record."""
         self.setting: Setting | None = None
         self.is_stopping, self.transfers = False, asyncio.Semaphore(TRANSFERS)
         self._lost: dict[str, float] = {}
@@ -148,6 +158,7 @@ class Crew:
         elif status.offer and not member.offer:
             self.setting = self.setting or status.offer.setting
             member.offer = offer = status.offer
+            member.name = name_for(member.name, offer.isolation, self.known)
             if difference := offer.setting.difference_from(self.setting):
                 self.refuse(member, difference)
             else:

@@ -28,8 +28,6 @@ class Dispatch:
         self._shown: set[int] = set()
         self._returns = Returns(crew, programme.folder, progress)
         ran = [result for result in programme.folder.results() if result.counts]
-        for result in ran:
-            self._returns.places[block_of(result)].add(result.worker)
         self._queues.homes |= {block_of(result): result.worker for result in ran if result.worker}
         self._queues.homes |= {block_of(one.slot): one.worker for one in self._inherited.values()}
 
@@ -97,10 +95,10 @@ class Dispatch:
                 turns.append(member)
 
     def _enlist(self, members: Iterable[Member]) -> None:
-        known = self._meta.workers
+        known = self._crew.known
         if new := {one.name: one.offer.isolation for one in members if one.offer and one.name not in known}:
-            self._meta = self._meta.model_copy(update={"workers": known | new})
-            self._programme.folder.write_meta(self._meta)
+            known |= new
+            self._programme.folder.write_meta(self._meta.model_copy(update={"workers": known}))
 
     async def _hand_over(self, member: Member, slot: Slot) -> None:
         retries = self._settings.retries - self._returns.attempts[slot.order]
@@ -119,8 +117,6 @@ class Dispatch:
         self._conclude(handover.slot, result, again=not (result and result.counts))
 
     def _conclude(self, slot: Slot, result: TrialResult | None, again: bool) -> None:
-        if result and result.counts:
-            self._returns.places[block_of(slot)].add(result.worker)
         if again:
             if result and result.fault and not self._crew.is_stopping:
                 self._progress.write(f"To be tried again: {slot.task}, {slot.agent}: {result.fault.message}")

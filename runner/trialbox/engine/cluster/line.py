@@ -30,7 +30,7 @@ class Line:
             import resource
 
             resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-        # Unlike Dask's Client, this unpickles none of a worker's answers or errors.
+        # A worker's errors come as text, since their classes may not load here.
         self._pool = ConnectionPool(limit=1 << 16, deserialize=False, connection_args=arguments)
         self._scheduler = self._pool(address)
 

@@ -1,7 +1,7 @@
 """Follows each trial that is with a worker until it is back in the run folder, or recorded as lost."""
 
 import asyncio
-from collections import Counter, defaultdict
+from collections import Counter
 
 from trialbox.core.errors import InputError
 from trialbox.core.results import TrialResult
@@ -9,7 +9,6 @@ from trialbox.engine.cluster.away import Away
 from trialbox.engine.cluster.crew import Crew
 from trialbox.engine.cluster.member import LostError, Member
 from trialbox.engine.cluster.messages import Handover, Underway
-from trialbox.engine.cluster.queues import Block, block_of
 from trialbox.engine.progress import Progress
 from trialbox.store.folder import RunFolder
 
@@ -21,8 +20,6 @@ class Returns:
         """Those of each trial that were lost."""
         self.returning: set[int] = set()
         """The trials that have ended, and are on their way back."""
-        self.places: dict[Block, set[str | None]] = defaultdict(set)
-        """Where the scores of each task and repeat come from."""
 
     async def see_through(self, member: Member | None, handover: Handover) -> tuple[TrialResult | None, bool]:
         """Its result, unless it was cut off, and whether it was lost. With no member, it is with one already."""
@@ -64,7 +61,7 @@ class Returns:
         self._crew.stir()
         await member.fetch(ticket, last.size or 0, self._away.file(handover, ".back"))
         try:
-            return await asyncio.to_thread(self._away.take_back, handover, {*self.places[block_of(handover.slot)]})
+            return await asyncio.to_thread(self._away.take_back, handover)
         except InputError as error:
             self._crew.refuse(member, f"what it sent back was not taken: {error}.")
             raise LostError(member.problem) from None
