@@ -55,9 +55,17 @@ def saved():
 
 
 @pytest.fixture(scope="module")
-def caches(tmp_path_factory):
+def shared_caches(tmp_path_factory):
     yield (folder := tmp_path_factory.mktemp("caches"))
     shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture
+def caches(shared_caches):
+    """A worker that an earlier test killed may have left trials that had ended."""
+    for folder in shared_caches.glob("*/cluster/ended"):
+        shutil.rmtree(folder)
+    return shared_caches
 
 
 @pytest.fixture
