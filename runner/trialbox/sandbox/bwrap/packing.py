@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from trialbox.core import layout
+from trialbox.core.frozen import digest_of
 from trialbox.core.placeholders import machine_name
 from trialbox.core.sandbox import Root, Say
 from trialbox.core.shipment import Blob, PackedImage
@@ -73,15 +74,17 @@ class HostPacker:
 
     def _files(self, key: object, names: list[str]) -> Layer:
         def fill(archive: tarfile.TarFile) -> None:
-            _add_folders(archive, {"home", "root", "tmp", *(above for name in names for above in parents(name[1:]))})
+            folders = {"etc", "home", "root", "tmp", *(above for name in names for above in parents(name[1:]))}
+            _add_folders(archive, folders)
             for name in names:
-                archive.add(name, recursive=False, filter=_as_in_an_image)
+                if name[1:] not in folders:  # Docker refuses a layer that has a path twice.
+                    archive.add(name, recursive=False, filter=_as_in_an_image)
             for name in ("passwd", "group"):
                 member = tarfile.TarInfo(f"etc/{name}")
                 member.size = len(content := contents.ETC[name].encode())
                 archive.addfile(member, BytesIO(content))
 
-        return self._layer((key, contents.ETC), fill)
+        return self._layer((key, digest_of(names), contents.ETC), fill)
 
     def _export(self, path: Path) -> Layer:
         def fill(archive: tarfile.TarFile) -> None:
