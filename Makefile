@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TESTS := not proof$(if $(ALL),, and not slow)
 
 .PHONY: demo test proof lint bench lock
 
@@ -7,10 +8,10 @@ demo:  ## The smoke suite on a scripted model, with no key
 	@$(PYTHON) scripts/bootstrap.py demo
 	$(BIN)/trialbox demo
 
-test:  ## Every test but the long proofs
+test:  ## The quick tests; with ALL=1, every test but the long proofs
 	@$(PYTHON) scripts/bootstrap.py test
-	$(BIN)/pytest -m "not proof and not alone" -n auto --maxprocesses 4 --dist worksteal
-	$(BIN)/pytest -m "not proof and alone"
+	$(BIN)/pytest -m "$(TESTS) and not alone" -n auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest -m "$(TESTS) and alone"
 
 proof:  ## All of HumanEval, a real model, 200 kills, 1,000 trials, Podman and Wine
 	@$(PYTHON) scripts/bootstrap.py test

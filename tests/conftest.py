@@ -9,6 +9,8 @@ from trialbox.sandbox.choose import choose_backend
 from trialbox.settings import Settings
 
 BACKENDS = ("docker", "bwrap")
+QUICK = ("test_run", "test_grading", "test_bad_input", "test_resume")
+"""The end-to-end tests that are not `slow`."""
 
 # The developer's own keys, addresses and settings take no part.
 for name in list(os.environ):
@@ -25,6 +27,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("builds_images") and "docker" in item.name.partition("[")[2]:
             item.add_marker("proof")
+        if item.path.parent.name in ("e2e", "hosts") and item.path.stem not in QUICK:
+            item.add_marker("slow")
 
 
 @cache

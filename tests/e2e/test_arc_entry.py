@@ -27,6 +27,7 @@ def packed_and_graded(backend):
     assert "3 of 3 done, commit: REQ-3 (implement)" in log(result, "progress.log")
 
 
+@pytest.mark.proof
 def test_the_reference_adapter_is_packed_and_graded_from_its_zip(any_backend):
     packed_and_graded(any_backend)
 

@@ -56,5 +56,6 @@ def test_from_a_wheel(source, any_backend):
     call("venv/bin/trialbox", "run", "task", "--agent", "adapter", "--backend", any_backend, "--fail-under", 1)
 
 
+@pytest.mark.proof
 def test_from_a_git_url(source, any_backend):
     demo_from(f"git+{source.as_uri()}", source, any_backend)

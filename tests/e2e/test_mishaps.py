@@ -183,6 +183,7 @@ def test_clean_removes_a_dead_runners_container_and_no_other(docker):
     api.remove_container(stranger)
 
 
+@pytest.mark.builds_images
 def test_once_prepared_a_run_needs_no_network(backend_name):
     if os.geteuid() or not os.environ.get("DOCKER_HOST", "unix:").startswith("unix:"):
         pytest.skip("needs root, and an engine on this machine")

@@ -83,6 +83,7 @@ def test_a_bundle_as_a_user_whom_the_system_does_not_list(as_user, tmp_path):
     assert " 1/1 " in succeeds([*as_user(bundle), "sh", "-ec", steps, "sh", sys.executable, bundle], env)
 
 
+@pytest.mark.proof
 def test_a_remote_engine_as_an_ordinary_user(as_user, engine_socket, tmp_path):
     trialbox("prepare", "smoke", "--backend", "docker")
     with engines.over_tls(engine_socket, tmp_path / "tls") as remote:

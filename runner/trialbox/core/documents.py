@@ -33,7 +33,7 @@ def read_document(path: Path) -> dict[str, Any]:
     if (suffix := path.suffix.lower()) not in MAX_MB:
         raise InputError(f"{path}: unknown kind of file. Its name must end in one of {', '.join(MAX_MB)}.")
     data = parse_document(read_text(path, MAX_MB[suffix]), suffix, path)
-    if keys := [".".join(map(str, place)) for place in unwritable(data)]:
+    if keys := [".".join(map(str, place)) for place in unwritable(data) if "cases" not in place]:  # Those are data.
         problem = "it holds a NUL or half a character, from an escape. Remove it."
         raise InputError("\n".join(f"{path}: {key!a}: {problem}" for key in keys))
     return data

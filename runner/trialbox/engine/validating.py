@@ -78,7 +78,7 @@ def _examine(bench: Bench, task: Task, terms: Terms, rounds: int, mend: Mend | N
     if mend and finding.status == "invalid" and finding.reason != IDLE_PASSES:
         with suppress(FaultError):
             if mended := mend(bench, task, terms):
-                return replace(_examine(replace(bench, known=Once()), mended, terms, rounds), is_mended=True)
+                return replace(_examine(replace(bench, known=Once(), broken={}), mended, terms, rounds), is_mended=True)
     return replace(finding, notes=[*finding.notes, *[f"its judge used {used.in_words}"] * bool(used.calls)])
 
 
