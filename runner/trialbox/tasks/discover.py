@@ -23,7 +23,7 @@ from trialbox.tasks.checkout import Checkout
 from trialbox.tasks.one_file_keys import YAML, is_meant_as_task
 from trialbox.tasks.project.folders import SUFFIX, packs_in
 from trialbox.tasks.shared import SHARED, forget_bases
-from trialbox.tasks.slips import TASK_FILES, slip_in
+from trialbox.tasks.slips import TASK_FILES, refuse_other_syntax, slip_in
 
 _PACKED = "packed"
 _OF_FOLDERS = (*TASK_FILES, "requirements.yaml")
@@ -145,6 +145,8 @@ def _below(source: str) -> list[Found]:
                 yield _one_file(child)
             elif not child.exists():
                 logging.getLogger(__name__).warning("%s is a link to nothing, so no task was read from it.", child)
+            else:
+                refuse_other_syntax(child)
 
     try:
         tasks = list(walk(root, ()))

@@ -73,6 +73,8 @@ def _parquet(source: Path, job: Import) -> Records:
         raise InputError(f"{source}: reading parquet takes pyarrow. Run: pip install pyarrow") from None
     with source.open("rb") as file:
         table = ParquetFile(file)
+        for index in range(table.metadata.num_row_groups):
+            require_size(table.metadata.row_group(index).total_byte_size, f"{source}, a row group", MAX_DOCUMENT_MB)
         job.expect(table.metadata.num_rows)
         rows = (row for batch in table.iter_batches(batch_size=64) for row in batch.to_pylist())
         yield from ((f"{source}, row {number}", row) for number, row in enumerate(rows, 1))

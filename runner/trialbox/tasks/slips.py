@@ -2,10 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
+from trialbox.core.documents import read_document
 from trialbox.core.errors import InputError, nearest
+from trialbox.core.text_files import read_head
 
 TASK_FILES = ("task.toml", "task.json", "task.yaml", "task.yml")
 _PROMPTS = ("prompt.md", "instruction.md")
@@ -33,6 +36,15 @@ def slip_in(folder: Path) -> str | None:
         if right not in names:
             return f"{folder / name}: a task has no file of this name. Did you mean {right!r}?"
     return None if kinds == {"requirements"} else f"{folder}: it looks like a task, but has no task.toml. Add one."
+
+
+def refuse_other_syntax(file: Path) -> None:
+    if file.suffix.lower() in (".json", ".toml") and file.is_file() and b"task_id" in read_head(file):
+        keys: set[str] = set()
+        with suppress(InputError):
+            keys = set(read_document(file))
+        if "task_id" in keys and keys & {"requirements", "success_criteria"}:
+            raise InputError(f"{file}: a one-file task must be YAML. Save it as {file.stem}.yaml.")
 
 
 def refuse_misspelt(folder: Path, names: tuple[str, ...]) -> None:

@@ -83,3 +83,18 @@ def test_two_tasks_with_one_id():
 def test_a_folder_name_that_is_not_text():
     with pytest.raises(InputError, match="path is not UTF-8"):
         load(files.task("caf\udce9"))
+
+
+@pytest.mark.parametrize(
+    "name, text",
+    [
+        ("fix.json", '{"task_id": "a", "requirements": ["Fix."]}'),
+        ("fix.toml", '\ufefftask_id = "a"\r\n[success_criteria]\r\nmust_pass = true\r\n'),
+    ],
+)
+def test_a_one_file_task_in_another_syntax_is_not_passed_over(name, text):
+    files.task("set/calc")
+    files.write("set", {"notes.json": json.dumps({"said": text, "task_id": "a"})})
+    assert [task.id for task in find_tasks(["set"])] == ["calc"]
+    with pytest.raises(InputError, match=r"Save it as fix\.yaml"):
+        find_tasks([files.write("set", {name: text})])

@@ -39,6 +39,13 @@ def test_every_form_of_file_gives_the_same_tasks(record):
     assert not any(b"SECRET" in entry.read() for entry in trees[0].values())
 
 
+def test_parquet_past_the_limit(record, monkeypatch):
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist([record | {"hints_text": "x" * (2 << 20)}]), "a.parquet")
+    monkeypatch.setattr("trialbox.tasks.records.MAX_DOCUMENT_MB", 1)
+    with pytest.raises(InputError, match="a row group: it has more than 1 MB"):
+        imported("a.parquet")
+
+
 def test_parquet_without_pyarrow(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
     with pytest.raises(InputError, match="pip install pyarrow"):
